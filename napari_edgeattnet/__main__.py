@@ -1,0 +1,3 @@
+from napari_edgeattnet.cli import main
+
+main()

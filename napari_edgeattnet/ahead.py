@@ -1,0 +1,26 @@
+"""Doing slow work before it is asked for."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def ahead(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int = 1
+) -> Generator[Future[Result], None, None]:
+    """A future for each item, in order. Only a few run ahead, so memory stays flat."""
+    pool = ThreadPoolExecutor(workers)
+    started: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > workers:
+                yield started.popleft()
+        yield from started
+        pool.shutdown()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,31 @@
+"""The `edgeattnet` command. Each command imports what it needs when it runs, so --help is quick."""
+
+import sys
+
+import typer
+
+from napari_edgeattnet.cli import evaluate, projects, segment, train
+from napari_edgeattnet.cli.terminal import complain
+from napari_edgeattnet.errors import InputError
+
+app = typer.Typer(
+    help="Label solar filaments in H-alpha frames with EdgeAttNet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(projects.review)
+app.command()(segment.segment)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command("import")(projects.import_labels)
+app.command()(projects.export)
+
+
+def main() -> None:
+    try:
+        app(prog_name="edgeattnet")
+    except InputError as error:
+        complain(error)
+        sys.exit(1)

@@ -1,0 +1,42 @@
+"""edgeattnet evaluate"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from napari_edgeattnet.cli.terminal import tell
+from napari_edgeattnet.errors import blaming
+from napari_edgeattnet.wording import counted
+
+
+def evaluate(
+    truth: Annotated[Path, typer.Argument(metavar="TRUTH.json")],
+    predicted: Annotated[Path, typer.Argument(metavar="PREDICTED.json")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    only_predicted: Annotated[
+        bool, typer.Option("--only-predicted", help="Leave out frames that have no prediction.")
+    ] = False,
+) -> None:
+    """Score predictions against labels, paired by frame name."""
+    from napari_edgeattnet.coco import read_records
+    from napari_edgeattnet.evaluation import paired, scores
+    from napari_edgeattnet.evaluation.metrics import TITLES
+
+    records, predictions = read_records(truth), read_records(predicted)
+    with blaming(predicted):
+        pairs = paired(records, predictions)
+    unpredicted = sum(pair.proposals is None for pair in pairs)
+    if only_predicted:
+        pairs = [pair for pair in pairs if pair.proposals is not None]
+    elif unpredicted:
+        tell(
+            f"{counted(unpredicted, 'record')} without a prediction count as missed; see --only-predicted."
+        )
+    result = scores([pair.tally() for pair in pairs]) | {"unpredicted": unpredicted}
+    if as_json:
+        typer.echo(json.dumps(result))
+        return
+    for key, title in TITLES.items():
+        typer.echo(f"{title:<20}{result[key]:.4g}")

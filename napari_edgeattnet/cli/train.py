@@ -1,0 +1,102 @@
+"""edgeattnet train"""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, progress_bar, tell
+from napari_edgeattnet.errors import InputError, blaming
+
+if TYPE_CHECKING:
+    from napari_edgeattnet.model.training.events import Event
+
+
+def train(
+    labels: LabelsFile,
+    images: Images,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.safetensors")],
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
+    ] = None,
+    arch: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="From scratch: compact (the default) or paper."),
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="Training time: 30 from scratch, 5 with --from.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Train this many steps, however long.")] = None,
+    validation: Annotated[
+        float | None, typer.Option(help="The share of frames held back: 0.2, or 0.3 with --from.")
+    ] = None,
+    seed: int = 0,
+    tracer: Annotated[
+        bool, typer.Option("--tracer", help="Train the stroke tracer of the --from model.")
+    ] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run.")] = False,
+    events: Annotated[
+        bool, typer.Option("--events", help="Print JSON lines, and stop when input closes.")
+    ] = False,
+    device: Device = None,
+) -> None:
+    """Train a model on the frames that a person finished. Ctrl+C stops, keeping the best so far."""
+    from napari_edgeattnet.model.training import recipe as recipes
+    from napari_edgeattnet.model.training.job import Job
+
+    if start and arch:
+        raise InputError("--arch is for training from scratch; a --from model keeps its own")
+    if tracer and not start:
+        raise InputError("--tracer needs --from, the model to give a tracer")
+    usual = recipes.TRACER if tracer else recipes.FINE_TUNING if start else recipes.FROM_SCRATCH
+    asked = {"minutes": minutes, "steps": steps, "validation": validation, "seed": seed}
+    with blaming("option"):
+        recipe = usual.but(**{key: value for key, value in asked.items() if value is not None})
+    job = Job(
+        labels, tuple(images), output, recipe, start, arch or "compact", tracer, device, resume
+    )
+    stop = threading.Event()
+    if events:
+        threading.Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
+    from napari_edgeattnet.model.training.run import Run
+
+    run = Run(job)
+    before = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        (_print_events if events else _show_progress)(run.events(stop.is_set))
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _stop_when_input_closes(stop: threading.Event) -> None:
+    """Input also closes when the parent dies, so no run outlives its window."""
+    while os.read(sys.stdin.fileno(), 1024):
+        pass
+    stop.set()
+
+
+def _print_events(events: Iterable["Event"]) -> None:
+    for event in events:
+        with suppress(OSError):  # with nobody listening, the run must still save its work
+            os.write(sys.stdout.fileno(), event.model_dump_json().encode() + b"\n")
+
+
+def _show_progress(events: Iterable["Event"]) -> None:
+    with progress_bar() as bar:
+        task, tenths = bar.add_task("Training", total=1), 0
+        for event in events:
+            if event.kind != "stepped":
+                tell(event)
+                continue
+            bar.update(task, completed=event.progress, description=f"Loss {event.loss:.3f}")
+            if bar.disable and int(event.progress * 10) > tenths:  # a log file gets lines instead
+                tenths = int(event.progress * 10)
+                tell(
+                    f"{event.progress:.0%}: loss {event.loss:.3f}, {event.seconds_left:.0f} s left"
+                )

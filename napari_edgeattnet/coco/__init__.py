@@ -1,0 +1,7 @@
+"""MAGFiLO and COCO files, in and out."""
+
+from napari_edgeattnet.coco.reading import read_records
+from napari_edgeattnet.coco.record import MODEL_ANNOTATOR, Record
+from napari_edgeattnet.coco.writing import write_records
+
+__all__ = ["MODEL_ANNOTATOR", "Record", "read_records", "write_records"]

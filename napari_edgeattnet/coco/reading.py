@@ -1,0 +1,70 @@
+"""Reading a MAGFiLO or COCO file."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from napari_edgeattnet.coco import schema
+from napari_edgeattnet.coco.record import Record, record_of
+from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
+from napari_edgeattnet.errors import InputError, blaming
+from napari_edgeattnet.frames import gong_time
+
+LARGEST_FILE = 2**30
+
+
+def read_records(path: Path | str) -> list[Record]:
+    """Every image record of a file. Raises InputError, naming the file and the broken entry."""
+    path = Path(path)
+    with blaming(path, RecursionError):
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError("is over the limit of 1 GiB; split it")
+        with blaming("not valid JSON"):
+            raw = json.loads(path.read_bytes())
+        if not isinstance(raw, dict):
+            raise InputError("is not a COCO file: it has no images, annotations and categories")
+        check_format(raw.get(KEY))
+        with blaming("not a COCO file"):
+            document = schema.Document.model_validate(raw)
+        names = {str(category.id): category.name for category in document.categories}
+        origin = {key: raw[key] for key in ("info", "licenses") if raw.get(key)}
+        records = [
+            record_of(image, annotations, names, origin)
+            for image, annotations in _grouped(document)
+        ]
+        return _told_apart(records)
+
+
+def check_format(notes: object) -> None:
+    version = notes.get("format") if isinstance(notes, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"has format {version}, from a newer napari-edgeattnet; upgrade to open it"
+        )
+
+
+def _grouped(document: schema.Document) -> list[tuple[Json, list[Json]]]:
+    groups: dict[str, tuple[Json, list[Json]]] = {}
+    for image in document.images:
+        if groups.setdefault(str(image.get("id")), (image, []))[0] is not image:
+            raise InputError(f"image {image.get('id')}: its id is used twice")
+    for annotation in document.annotations:
+        image_id = str(annotation.get("image_id"))
+        if image_id not in groups:
+            raise InputError(f"annotation {annotation.get('id')}: image {image_id} is not listed")
+        groups[image_id][1].append(annotation)
+    return list(groups.values())
+
+
+def _told_apart(records: list[Record]) -> list[Record]:
+    """Number the annotators of a frame whose ids do not name them."""
+    seen: dict[str, list[Record]] = {}
+    for index, record in enumerate(records):
+        earlier = seen.setdefault(record.frame, [])
+        file_name = record.image["file_name"]
+        if earlier and earlier[0].image["file_name"] != file_name and not gong_time(record.frame):
+            raise InputError(f"{file_name}: has the same name as {earlier[0].image['file_name']}")
+        if any(other.annotator == record.annotator for other in earlier):
+            records[index] = replace(record, annotator=f"{record.annotator}{len(earlier) + 1}")
+        earlier.append(records[index])
+    return records

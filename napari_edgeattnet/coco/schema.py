@@ -1,0 +1,89 @@
+"""What we require of a COCO file. Fields that are not named here pass through untouched."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
+
+from napari_edgeattnet.filaments import BarbStatus, Decider, State
+from napari_edgeattnet.frames.pictures import LARGEST_SIDE
+
+KEY = "edgeattnet"  # all our own fields lie under this key, so other readers ignore them
+FORMAT = 1
+
+Json = dict[str, Any]
+Id = int | str
+Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
+Coordinate = Annotated[float, Field(ge=-LARGEST_SIDE, le=2 * LARGEST_SIDE, allow_inf_nan=False)]
+
+
+def _paired(numbers: list[float]) -> list[float]:
+    if len(numbers) % 2:
+        raise ValueError("needs an even count of numbers (x, y, x, y, ...)")
+    return numbers
+
+
+Points = Annotated[list[Coordinate], AfterValidator(_paired)]
+
+
+class RunLengths(BaseModel):
+    size: tuple[Side, Side]
+    counts: str | list[Annotated[int, Field(ge=0, le=LARGEST_SIDE**2)]]
+
+
+class StoredBarb(BaseModel):
+    root: tuple[Coordinate, Coordinate]
+    tip: tuple[Coordinate, Coordinate]
+    width: float = Field(ge=0, le=LARGEST_SIDE)
+    status: BarbStatus
+
+
+class AnnotationNotes(BaseModel):
+    outline_by: Decider = Decider.IMPORTED
+    spine_by: Decider = Decider.IMPORTED
+    class_by: Decider = Decider.IMPORTED
+    confidence: FiniteFloat | None = None
+    model: str | None = None
+    barbs: list[StoredBarb] = []
+    proposal: list[Points] | None = None
+
+
+class Annotation(BaseModel):
+    id: Id
+    category_id: Id
+    spine: Points | None = None
+    edgeattnet: AnnotationNotes = AnnotationNotes()
+
+
+class ImageNotes(BaseModel):
+    state: State = State.DONE
+    annotator: str | None = None
+    model: str | None = None
+    corrects: str | None = None
+    out_of_scope: list[Json] = []
+    rejected: list[list[Points]] = []
+
+
+class Image(BaseModel):
+    id: Id
+    file_name: str = Field(min_length=1)
+    height: Side
+    width: Side
+    edgeattnet: ImageNotes = ImageNotes()
+
+
+class Category(BaseModel):
+    id: Id
+    name: str
+
+
+class FileNotes(BaseModel):
+    format: Literal[1] = 1
+
+
+class Document(BaseModel):
+    images: list[Json]
+    annotations: list[Json]
+    categories: list[Category]
+    info: Json | None = None
+    licenses: Json | list[Json] | None = None
+    edgeattnet: FileNotes = FileNotes()

@@ -1,0 +1,23 @@
+"""Filaments, their anatomy and their edits: immutable values and pure functions."""
+
+from napari_edgeattnet.filaments.barbs import Barb, BarbStatus
+from napari_edgeattnet.filaments.chirality import Chirality
+from napari_edgeattnet.filaments.filament import Decider, Filament, describe
+from napari_edgeattnet.filaments.labels import Labels, State
+from napari_edgeattnet.filaments.mask import NO_PIXELS, Box, Mask
+from napari_edgeattnet.filaments.outline import Outline
+
+__all__ = [
+    "NO_PIXELS",
+    "Barb",
+    "BarbStatus",
+    "Box",
+    "Chirality",
+    "Decider",
+    "Filament",
+    "Labels",
+    "Mask",
+    "Outline",
+    "State",
+    "describe",
+]

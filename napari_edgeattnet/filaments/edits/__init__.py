@@ -1,0 +1,36 @@
+"""Every correction, as a pure function. One that cannot be made raises InputError, saying why."""
+
+from napari_edgeattnet.filaments.edits.barbs import add_barb, aim_barb, doubt_barb, remove_barb
+from napari_edgeattnet.filaments.edits.outline import draw, erase, loosen, paint, tighten
+from napari_edgeattnet.filaments.edits.pieces import extend, merge, split
+from napari_edgeattnet.filaments.edits.spine import drag_spine, draw_spine, reset_spine
+from napari_edgeattnet.filaments.edits.verdicts import (
+    accept,
+    delete,
+    mark_done,
+    set_class,
+    set_scope,
+)
+
+__all__ = [
+    "accept",
+    "add_barb",
+    "aim_barb",
+    "delete",
+    "doubt_barb",
+    "drag_spine",
+    "draw",
+    "draw_spine",
+    "erase",
+    "extend",
+    "loosen",
+    "mark_done",
+    "merge",
+    "paint",
+    "remove_barb",
+    "reset_spine",
+    "set_class",
+    "set_scope",
+    "split",
+    "tighten",
+]

@@ -1,0 +1,39 @@
+"""A person's decisions about filaments and frames."""
+
+from dataclasses import replace
+
+from napari_edgeattnet.filaments.chirality import Chirality
+from napari_edgeattnet.filaments.filament import Decider, Filament
+from napari_edgeattnet.filaments.labels import Labels, State
+
+
+def accept(filament: Filament) -> Filament:
+    """Take the outline, spine and class as they stand."""
+    if not filament.is_pending:
+        return filament
+    return filament.judged(
+        outline_by=filament.outline_by.accepted,
+        spine_by=filament.spine_by.accepted,
+        class_by=filament.class_by.accepted,
+    )
+
+
+def set_class(filament: Filament, chirality: Chirality) -> Filament:
+    """Choose the class, which also accepts the filament."""
+    return accept(filament).judged(chirality=Chirality(chirality), class_by=Decider.CHOSEN)
+
+
+def set_scope(filament: Filament, in_scope: bool) -> Filament:
+    """A filament out of scope is real, but neither exported nor trained on as background."""
+    return filament.judged(in_scope=in_scope)
+
+
+def delete(labels: Labels, filament: Filament) -> Labels:
+    """Take a filament out. A deleted proposal is remembered, so it is not proposed again."""
+    rejected = (filament.proposal or filament.outline,) if filament.model else ()
+    return replace(labels.replacing(filament), rejected=labels.rejected + rejected)
+
+
+def mark_done(labels: Labels) -> Labels:
+    """Accept all that is left, and release the frame for export and training."""
+    return replace(labels, filaments=tuple(map(accept, labels.filaments)), state=State.DONE)

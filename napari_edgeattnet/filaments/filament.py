@@ -1,0 +1,164 @@
+"""A filament: an immutable value whose anatomy is derived on first use."""
+
+import copy
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.filaments.barbs import Barb, BarbStatus, bearings, find_barbs
+from napari_edgeattnet.filaments.chirality import Chirality
+from napari_edgeattnet.filaments.evidence import Evidence, weigh_evidence
+from napari_edgeattnet.filaments.mask import Box, Mask
+from napari_edgeattnet.filaments.outline import Outline
+from napari_edgeattnet.frames import Frame
+from napari_edgeattnet.lazy import lazy
+
+
+class Decider(StrEnum):
+    """Who decided an outline, a spine or a class."""
+
+    MODEL = "model"  # or any other automatic step
+    ACCEPTED = "accepted"  # a person took what was suggested
+    CHOSEN = "chosen"  # a person drew or chose it
+    IMPORTED = "imported"
+
+    @property
+    def accepted(self) -> "Decider":
+        return Decider.ACCEPTED if self is Decider.MODEL else self
+
+    @property
+    def is_suggested(self) -> bool:
+        return self in (Decider.MODEL, Decider.ACCEPTED)
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Filament:
+    outline: Outline
+    id: str = field(default_factory=new_id)
+    chirality: Chirality = Chirality.UNIDENTIFIABLE
+    confidence: float | None = None  # the model's, that this is a filament
+    outline_by: Decider = Decider.MODEL
+    spine_by: Decider = Decider.MODEL
+    class_by: Decider = Decider.MODEL
+    given_spine: np.ndarray | None = None
+    marked_barbs: tuple[Barb, ...] = ()  # those that a person added, removed or doubted
+    in_scope: bool = True
+    proposal: Outline | None = None  # the model's outline, once a person has changed it
+    model: str | None = None
+    published: Mapping[str, Any] = field(default_factory=dict)  # imported fields that we keep
+    evidence: Evidence | None = None  # see `described`
+
+    @property
+    def mask(self) -> Mask:
+        return self.outline.mask
+
+    def to_mask(self) -> np.ndarray:
+        """The filament as a boolean array of the frame's size."""
+        return self.mask.within(Box.of_frame(self.outline.frame_shape))
+
+    @property
+    def spine(self) -> np.ndarray:
+        return self.outline.spine if self.given_spine is None else self.given_spine
+
+    @lazy
+    def barbs(self) -> tuple[Barb, ...]:
+        """The outline's barbs as corrected by a person, in order along the spine."""
+        marks = self.marked_barbs
+        found = find_barbs(self.mask, self.spine, min(self.outline.frame_shape) / 2048)
+        barbs = [barb for barb in found if not any(mark.is_same_as(barb) for mark in marks)]
+        barbs += [mark for mark in marks if mark.status is not BarbStatus.REMOVED]
+        barbs.sort(key=lambda barb: np.linalg.norm(self.spine - barb.root, axis=1).argmin())
+        borne = zip(barbs, bearings(barbs, self.spine), strict=True)
+        return tuple(replace(barb, bearing=bearing) for barb, bearing in borne)
+
+    @property
+    def handedness(self) -> float:
+        """The evidence for chirality, from -1 (left) to +1 (right)."""
+        return (self.evidence or weigh_evidence(self.mask, self.spine, self.barbs)).handedness
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it still waits for a person's verdict."""
+        return self.in_scope and Decider.MODEL in (self.outline_by, self.class_by)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it is still just as the model proposed it."""
+        deciders = {self.outline_by, self.spine_by, self.class_by}
+        return deciders == {Decider.MODEL} and self.in_scope and not self.marked_barbs
+
+    @property
+    def class_is_contradicted(self) -> bool:
+        suggestion = self.evidence.suggestion if self.evidence else self.chirality
+        return suggestion.sign * self.chirality.sign < 0
+
+    @lazy
+    def spine_is_contradicted(self) -> bool:
+        """Whether a spine that was set no longer runs the length of the outline."""
+        if self.spine_by.is_suggested:
+            return False
+        own, automatic = curves.resampled(self.spine), curves.resampled(self.outline.spine)
+        apart = max(
+            curves.nearest(own, automatic)[0].max(), curves.nearest(automatic, own)[0].max()
+        )
+        return bool(apart > 12 + 1.5 * self.mask.area / len(automatic))
+
+    def described(self, frame: Frame) -> "Filament":
+        """With its evidence weighed. The class follows that unless somebody has decided it."""
+        if self.evidence is not None:
+            return self
+        evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame)
+        chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
+        return self.judged(evidence=evidence, chirality=chirality)
+
+    def judged(self, **changes: Any) -> "Filament":
+        """A copy with changes that leave the shape alone, so its anatomy is not derived again."""
+        twin = copy.copy(self)
+        twin.__dict__.update(changes)
+        return twin
+
+    def reshaped(self, mask: Mask, **changes: Any) -> "Filament":
+        """With a person's new outline. Marked barbs stay, unless their pixels are gone."""
+        mask = mask.clipped(Box.of_frame(self.outline.frame_shape))
+        if not mask:
+            raise InputError("That would leave nothing of the filament.")
+        if mask == self.mask and not changes:
+            return self
+        marks = tuple(
+            mark
+            for mark in changes.pop("marked_barbs", self.marked_barbs)
+            if mark.status is BarbStatus.REMOVED
+            or mask.contains(curves.resampled(mark.line)).mean() > 0.3
+        )
+        derived = {
+            "outline": Outline(mask, self.outline.frame_shape),
+            "outline_by": Decider.CHOSEN,
+            "given_spine": None if self.spine_by.is_suggested else self.given_spine,
+            "proposal": self.proposal or (self.outline if self.model else None),
+            "marked_barbs": marks,
+            "evidence": None,
+        }
+        return replace(self, **(derived | changes))  # type: ignore[arg-type]
+
+    def __repr__(self) -> str:
+        return f"<Filament {self.id[:8]}: {self.mask.area} px, {self.chirality.word}>"
+
+
+def describe(frame: Frame, mask: np.ndarray) -> Filament:
+    """The spine, barbs and suggested chirality of a boolean mask of the frame's size."""
+    if np.shape(mask) != frame.shape:
+        raise InputError(f"{frame.name}: the mask is {np.shape(mask)}, the frame {frame.shape}")
+    pixels = Mask.of(mask)
+    if not pixels:
+        raise InputError(f"{frame.name}: the mask is empty")
+    return Filament(Outline(pixels, frame.shape)).described(frame)

@@ -1,0 +1,38 @@
+"""Writing files so that a crash or a full disk leaves the old content whole."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from platformdirs import user_documents_path
+
+from napari_edgeattnet.errors import blaming
+
+
+def user_folder() -> Path:
+    """Where this user's models, sample and default projects are kept."""
+    return Path(os.environ.get("EDGEATTNET_HOME") or user_documents_path() / "EdgeAttNet")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content takes the place of `path` only if the block finishes."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    with blaming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)

@@ -1,0 +1,88 @@
+"""FITS files. Their first row is south, so this is the one place where rows are flipped."""
+
+import warnings
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from astropy.io import fits
+from astropy.utils.exceptions import AstropyWarning
+
+from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.frames.pictures import check_size
+from napari_edgeattnet.frames.rendering import DISK_CENTRE_COUNTS, render_counts
+
+
+class Observation(NamedTuple):
+    image: np.ndarray
+    time: datetime | None
+    telescope: str | None
+    oriented: bool  # the header shows that the image is not mirrored
+
+
+def read_fits(path: Path) -> Observation:
+    counts, header = _first_image(path)
+    counts = counts[::-1]
+    oriented = str(header.get("CTYPE1", "")).upper().startswith(("HPLN", "SOLAR"))
+    if oriented:
+        counts = _unmirrored(counts, header)
+    telescope = header.get("TELESCOP") or header.get("OBSERVAT") or header.get("INSTRUME")
+    return Observation(_rendered(counts), _time(header), telescope and str(telescope), oriented)
+
+
+def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
+    with path.open("rb") as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore", AstropyWarning)  # old headers bend the standard
+        try:
+            with fits.open(stream, memmap=False) as units:
+                for unit in units:
+                    if unit.is_image and len(unit.shape) >= 2:
+                        check_size(unit.shape)
+                        if np.prod(unit.shape[:-2]) > 1:
+                            raise InputError("is a cube; save each frame as its own file")
+                        counts = unit.data.reshape(unit.shape[-2:]).astype(np.float32)
+                        return np.nan_to_num(counts, posinf=0, neginf=0), unit.header
+        except InputError:
+            raise
+        except Exception as error:  # each decompressor has its own exception for damaged data
+            raise InputError(f"is damaged, cut short or not FITS ({cause_of(error)})") from error
+    raise InputError("holds no image, or is cut short")
+
+
+def _unmirrored(counts: np.ndarray, header: fits.Header) -> np.ndarray:
+    """Undo a mirror that the header's coordinate cards declare."""
+    prefix, diagonal = ("CD", 0.0) if "CD1_1" in header else ("PC", 1.0)
+    matrix = np.array(
+        [[header.get(f"{prefix}{i}_{j}", diagonal * (i == j)) for j in (1, 2)] for i in (1, 2)],
+        float,
+    )
+    if prefix == "PC":
+        matrix *= np.array([[header.get("CDELT1", 1)], [header.get("CDELT2", 1)]], float)
+    if np.linalg.det(matrix) >= 0:
+        return counts
+    return counts[:, ::-1] if matrix[0, 0] < 0 else counts[::-1]
+
+
+def _rendered(counts: np.ndarray) -> np.ndarray:
+    sample = counts[::8, ::8]
+    level = float(np.percentile(sample, 90))
+    if level <= 0:
+        raise InputError("is blank")
+    if sample.min() >= 0 and counts.max() <= 255 and np.array_equal(sample, np.rint(sample)):
+        return counts.astype(np.uint8)  # a picture that is already rendered
+    has_gong_level = 0.8 < level / DISK_CENTRE_COUNTS < 1.25
+    return render_counts(counts if has_gong_level else counts * (DISK_CENTRE_COUNTS / level))
+
+
+def _time(header: fits.Header) -> datetime | None:
+    from sunpy.time import parse_time
+
+    stamp = str(header.get("DATE-OBS", ""))
+    if len(stamp) <= len("YYYY-MM-DD"):
+        stamp = f"{stamp}T{header.get('TIME-OBS')}"
+    try:
+        time: datetime = parse_time(stamp).datetime
+    except ValueError:
+        return None
+    return time

@@ -1,0 +1,66 @@
+"""What a frame's file name says, and finding frames by path."""
+
+import glob
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path, PureWindowsPath
+
+from napari_edgeattnet.errors import InputError
+
+FITS_SUFFIXES = tuple(
+    base + packing for base in (".fits", ".fts", ".fit") for packing in (".fz", ".gz", "")
+)
+PICTURE_SUFFIXES = (".jpeg", ".jpg", ".png", ".tif", ".tiff")
+SUFFIXES = (*FITS_SUFFIXES, *PICTURE_SUFFIXES)
+
+_GONG_NAME = re.compile(r"(?<!\d)(\d{14})[BCLMTU]h", re.IGNORECASE)
+
+
+def frame_name(path: Path | str) -> str:
+    """The file's name without folders or image suffix: one scene has one name in any format."""
+    name = PureWindowsPath(path).name  # splits on both kinds of slash
+    suffix = next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
+    return name[: len(name) - len(suffix)]
+
+
+def gong_time(name: str) -> datetime | None:
+    """The UTC time in a GONG name such as 20141022223334Lh; None for any other name."""
+    match = _GONG_NAME.search(name)
+    try:
+        return datetime.strptime(match[1], "%Y%m%d%H%M%S") if match else None
+    except ValueError:
+        return None
+
+
+def is_frame_file(path: Path) -> bool:
+    # Hidden files include the "._" companions that macOS leaves on shared drives.
+    return path.name.lower().endswith(SUFFIXES) and not path.name.startswith(".")
+
+
+def find_frames(paths: Iterable[Path | str]) -> list[Path]:
+    """The frame files that some files, folders (with subfolders) or globs name, by frame name."""
+    found: set[Path] = set()
+    for path in map(Path, paths):
+        if path.is_file():
+            found.add(path.absolute())
+            continue
+        matches = [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))
+        files = (file for match in matches for file in (match, *match.rglob("*")))
+        frames = {file.absolute() for file in files if is_frame_file(file) and file.is_file()}
+        if not frames:
+            cause = "holds no FITS, JPEG, PNG or TIFF file" if path.is_dir() else "no such file"
+            raise InputError(f"{path}: {cause}")
+        found |= frames
+    return sorted(found, key=lambda file: (frame_name(file), file))
+
+
+def frames_by_name(files: Iterable[Path]) -> dict[str, Path]:
+    """One file for each frame. Copies of a GONG frame count once; other namesakes are refused."""
+    named: dict[str, Path] = {}
+    for file in files:
+        name = frame_name(file)
+        first = named.setdefault(name, file)
+        if first.parent != file.parent and gong_time(name) is None:
+            raise InputError(f"{file}: has the same name as {first}; rename one of them")
+    return named

@@ -1,0 +1,125 @@
+"""A model that is loaded on a device, ready to look at frames."""
+
+import copy
+import logging
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from napari_edgeattnet.filaments import Box, Filament, Outline
+from napari_edgeattnet.frames import Frame, Stages
+from napari_edgeattnet.lazy import lazy
+from napari_edgeattnet.model.canvas import Canvas
+from napari_edgeattnet.model.card import Card
+from napari_edgeattnet.model.device import Device, choose_device
+from napari_edgeattnet.model.library import model_path
+from napari_edgeattnet.model.network import EdgeAttNet, Prediction
+from napari_edgeattnet.model.separate import Candidate, separate
+from napari_edgeattnet.model.weights import Weights
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a model makes of one frame. The maps are in the frame's own pixels."""
+
+    stages: Stages
+    card: Card
+    canvas: Canvas
+    prediction: Prediction
+
+    @property
+    def model_input(self) -> np.ndarray:
+        """Exactly what the network was given; it covers `canvas.box`."""
+        return self.canvas.model_input(self.stages, self.card.preprocessing)
+
+    @lazy
+    def probability(self) -> np.ndarray:
+        return self._on_frame(self.prediction.filament)
+
+    @property
+    def edge_map(self) -> np.ndarray:
+        return self._on_frame(self.prediction.edge)
+
+    @property
+    def proposals(self) -> list[Filament]:
+        return [self._filament(one) for one in self._candidates if one.is_proposed]
+
+    @property
+    def faint(self) -> list[Filament]:
+        """Candidates that are too small or too unsure to be proposed."""
+        return [self._filament(one) for one in self._candidates if not one.is_proposed]
+
+    @lazy
+    def _candidates(self) -> list[Candidate]:
+        return separate(self.probability, self.stages, self.card.thresholds)
+
+    def _filament(self, candidate: Candidate) -> Filament:
+        outline = Outline(candidate.mask, self.stages.frame.shape)
+        return Filament(outline, confidence=round(candidate.confidence, 3), model=self.card.name)
+
+    def _on_frame(self, logits: torch.Tensor) -> np.ndarray:
+        on_canvas = logits[0, 0].float().sigmoid().numpy()
+        on_frame = self.canvas.back(on_canvas, Box.of_frame(self.stages.frame.shape))
+        on_frame *= self.stages.on_disk
+        return on_frame
+
+
+class Model:
+    def __init__(self, weights: Weights, device: Device) -> None:
+        self.card = weights.card
+        self._weights = weights
+        self._move_to(device)
+
+    def _move_to(self, device: Device) -> None:
+        self.device = device
+        self.network = _for_inference(self._weights.network, device)
+        self.tracer = self._weights.tracer and _for_inference(self._weights.tracer, device)
+
+    def look(self, stages: Stages) -> Sight:
+        canvas = Canvas.around_disk(stages.frame, self.card.preprocessing)
+        planes = canvas.model_input(stages, self.card.preprocessing)[None]
+        return Sight(stages, self.card, canvas, self.run("network", planes))
+
+    def run(self, part: str, planes: np.ndarray) -> Prediction:
+        """Run the network or the tracer on (channels, height, width), giving logits on the CPU."""
+        try:
+            with torch.inference_mode():
+                batch = torch.from_numpy(planes)[None]
+                batch = batch.to(self.device.torch_device, self.device.precision)
+                return Prediction(*(logits.cpu() for logits in getattr(self, part)(batch)))
+        except RuntimeError as error:  # MPS has no exception class for this
+            if self.device.torch_device.type == "cpu" or "out of memory" not in str(error):
+                raise
+        exhausted = self.device
+        self._move_to(Device(torch.device("cpu"), "the GPU ran out of memory"))
+        exhausted.release_memory()
+        logging.getLogger(__name__).warning("Going on with the %s.", self.device)
+        return self.run(part, planes)
+
+
+def _for_inference(network: EdgeAttNet, device: Device) -> EdgeAttNet:
+    network = copy.deepcopy(network)
+    network.fold_batch_norm()
+    return device.place(network).to(device.precision)
+
+
+def load_model(model: Path | str | None = None, device: str | None = None) -> Model:
+    """A model by file or name; the shipped one by default. The last few stay loaded."""
+    path = model_path(model)
+    return _load(path, path.stat().st_mtime_ns, device)
+
+
+@lru_cache(maxsize=3)
+def _load(path: Path, _changed: int, device: str | None) -> Model:
+    return Model(Weights.read(path), choose_device(device))
+
+
+def propose(
+    frame: Frame, model: Path | str | None = None, device: str | None = None
+) -> list[Filament]:
+    """The model's filaments, largest first, each with its spine, barbs and suggested chirality."""
+    sight = load_model(model, device).look(Stages(frame))
+    return [filament.described(frame) for filament in sight.proposals]

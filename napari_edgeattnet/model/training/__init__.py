@@ -1,0 +1,1 @@
+"""Training and fine-tuning. `run.Run` carries out a `job.Job`."""

@@ -1,0 +1,91 @@
+"""Which labelled frames a run learns from, and which it holds back. This needs no torch."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from napari_edgeattnet.coco import Record, read_records
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import State
+from napari_edgeattnet.frames import Stages, find_frames, frames_by_name, gong_time, read_frame
+
+_MOST_HELD_BACK = 45
+
+
+class Example(NamedTuple):
+    record: Record
+    file: Path
+
+    def stages(self) -> Stages:
+        frame = read_frame(self.file)
+        self.record.check_fits(frame)
+        return Stages(frame)
+
+
+def finished_examples(labels: Path, images: Sequence[Path]) -> tuple[list[Example], int]:
+    """The records that a person finished, each with its file; and how many others there were."""
+    records = read_records(labels)
+    finished = [record for record in records if record.labels.state is State.DONE]
+    if not any(record.labels.in_scope for record in finished):
+        raise InputError(
+            f"{labels}: has no filaments in frames that a person finished; "
+            "model-made proposals are not trained on"
+        )
+    files = frames_by_name(find_frames(images))
+    missing = sorted(
+        {record.image["file_name"] for record in finished if record.frame not in files}
+    )
+    if missing:
+        more = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
+        raise InputError(f"{missing[0]}: is labelled, but is not in {images[0]}{more}")
+    return [Example(record, files[record.frame]) for record in finished], len(records) - len(
+        finished
+    )
+
+
+def frame_names(examples: Sequence[Example]) -> tuple[str, ...]:
+    return tuple(sorted({example.record.frame for example in examples}))
+
+
+def split_by_date(
+    examples: Sequence[Example], share: float, seen: Collection[str], seed: int
+) -> tuple[list[Example], list[Example]]:
+    """Training and held-back examples. No date that the starting model has `seen` is held back.
+
+    Neighbouring days show the same filaments, so runs of days stay together where they can.
+    """
+    wanted = min(_MOST_HELD_BACK, int(np.ceil(share * len(frame_names(examples)))))
+    held: set[str] = set()
+    for apart in (3, 0):
+        groups = [group for group in _runs_of_days(examples, seen, apart) if group.isdisjoint(seen)]
+        for index in np.random.default_rng(seed).permutation(len(groups)):
+            more = held | groups[index]
+            rest = (one for one in examples if one.record.frame not in more)
+            if (
+                len(held) < wanted
+                and len(more) <= 1.5 * wanted
+                and any(one.record.labels.in_scope for one in rest)
+            ):
+                held = more
+        if 2 * len(held) >= wanted:
+            break
+    return (
+        [example for example in examples if example.record.frame not in held],
+        [example for example in examples if example.record.frame in held],
+    )
+
+
+def _runs_of_days(examples: Sequence[Example], seen: Collection[str], apart: int) -> list[set[str]]:
+    """Frames in groups that lie more than `apart` days from each other."""
+    times = {name: gong_time(name) for name in seen}
+    times |= {example.record.frame: example.record.time for example in examples}
+    groups = [{name} for name, time in sorted(times.items()) if time is None]
+    last = None
+    for day, name in sorted((time.toordinal(), name) for name, time in times.items() if time):
+        if last is None or day - last > apart:
+            groups.append(set())
+        groups[-1].add(name)
+        last = day
+    return groups

@@ -1,0 +1,27 @@
+"""What a person asks of a training run. This module needs no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from napari_edgeattnet.model.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Job:
+    labels: Path
+    images: tuple[Path, ...]
+    output: Path
+    recipe: Recipe
+    start: str | None = None  # a model to go on from
+    architecture: str = "compact"  # for a run from scratch
+    tracer: bool = False  # train the starting model's tracer, and leave its network alone
+    device: str | None = None
+    resume: bool = False
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.output.with_suffix(".checkpoint")
+
+    @property
+    def pictures(self) -> Path:
+        return self.output.with_suffix(".png")

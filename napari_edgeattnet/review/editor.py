@@ -1,0 +1,165 @@
+"""One annotator's work on one frame. Every change passes here, and is saved before it shows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from psygnal import Signal
+
+from napari_edgeattnet.coco import Record
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Box, Filament, Labels, Mask, State
+from napari_edgeattnet.frames import Stages, read_frame
+from napari_edgeattnet.review.history import History, Moment
+from napari_edgeattnet.review.looking import Look
+from napari_edgeattnet.review.project import Project, StaleError
+
+
+class Editor:
+    changed = Signal()  # the labels, the selection or the model's view
+
+    def __init__(self, project: Project, file: Path, annotator: str) -> None:
+        self.frame = read_frame(file)
+        self.stages = Stages(self.frame)
+        self.look: Look | None = None
+        self._project, self._file, self._annotator = project, file, annotator
+        self._selected_id: str | None = None
+        self._load()
+
+    def _load(self) -> None:
+        """This annotator's record; failing that a copy of an imported one; or a blank one."""
+        own = self._project.load(self.frame.name, self._annotator)
+        record = own.record if own else self._imported_record()
+        self.awaits_proposals = record is None
+        self._record = record or Record.of_frame(
+            self.frame, self._file.name, self._annotator, Labels()
+        )
+        self._record.check_fits(self.frame)
+        self.revision = own.revision if own else 0
+        self.history = History(self._record.labels.described(self.frame))
+
+    def _imported_record(self) -> Record | None:
+        header = self._project.shown_to(self._annotator, self._project.headers(self.frame.name))
+        saved = header and self._project.load(header.frame, header.annotator)
+        return saved.record.taken_over_by(self._annotator) if saved else None
+
+    def catch_up(self) -> None:
+        """Take in what another window or an import has saved since."""
+        is_stale = self._project.revision(self.frame.name, self._annotator) != self.revision
+        if is_stale or (
+            not self.revision and not self._record.corrects and self._imported_record()
+        ):
+            self._load()
+            self.changed.emit()
+
+    @property
+    def labels(self) -> Labels:
+        return self.history.now.labels
+
+    @property
+    def started_from(self) -> str | None:
+        return self._record.corrects
+
+    @property
+    def selected(self) -> Filament | None:
+        return self.labels.find(self._selected_id)
+
+    def select(self, filament: Filament | None) -> None:
+        if filament is not self.selected:
+            self._selected_id = filament.id if filament else None
+            self.changed.emit()
+
+    @property
+    def faint(self) -> list[Filament]:
+        """What the model half sees, and the labels do not have."""
+        return [
+            one for one in (self.look.faint if self.look else ()) if not self.labels.covers(one)
+        ]
+
+    def filament_at(self, point: np.ndarray, reach: float = 0) -> Filament | None:
+        """The nearest filament within reach. Of overlapping ones the selected wins, then the smaller."""
+        return nearest(self.labels.filaments, point, reach, self.selected)
+
+    def neighbours_of(self, *filaments: Filament, near: Box) -> Mask:
+        """The other filaments' pixels, which automatic edits keep out of."""
+        others = (other for other in self.labels.filaments if other not in filaments)
+        return Mask.union(other.mask.clipped(near) for other in others)
+
+    def receive(self, look: Look | None, renew: bool) -> None:
+        """Take the model's view, or None if it failed. `renew` replaces older proposals too."""
+        self.look, was_waiting = look, self.awaits_proposals
+        self.awaits_proposals = False
+        if look and (was_waiting or (renew and self._record.model != look.model_name)):
+            labels = self.labels.renewed(look.proposals)
+            if labels is not self.labels:
+                self._record = replace(self._record, model=look.model_name)
+                if self.revision:
+                    self._push(Moment(labels, "new proposals"))
+                else:
+                    self.history = History(labels)
+        self.changed.emit()
+
+    def commit(self, action: str, labels: Labels, subject: Filament | None = None) -> None:
+        """Make a person's edit: one saved file and one undo step. `subject` becomes selected."""
+        if self.awaits_proposals:
+            raise InputError("The model is still looking at this frame.")
+        if labels == self.labels:
+            return
+        labels = labels.described(self.frame)
+        if labels.state is not State.DONE or labels.pending:
+            labels = replace(labels, state=State.IN_PROGRESS)
+        self._push(Moment(labels, action, subject.id if subject else self._selected_id))
+        self._selected_id = self.history.now.subject
+        self.changed.emit()
+
+    def update(self, action: str, old: Filament, *new: Filament) -> None:
+        self.commit(action, self.labels.replacing(old, *new), new[0] if new else old)
+
+    def undo(self) -> str:
+        """Go back a step, and name what was undone."""
+        return self._travel(-1, self.history.now, "undo")
+
+    def redo(self) -> str:
+        return self._travel(1, self.history.neighbour(1), "redo")
+
+    def _travel(self, step: int, crossed: Moment | None, verb: str) -> str:
+        target = self.history.neighbour(step)
+        if target is None or crossed is None:
+            raise InputError(f"There is nothing to {verb} on this frame.")
+        self._save(target.labels)
+        self.history.move(step)
+        self._selected_id = crossed.subject
+        self.changed.emit()
+        return crossed.action
+
+    def _push(self, moment: Moment) -> None:
+        self._save(moment.labels)
+        self.history.push(moment)
+
+    def _save(self, labels: Labels) -> None:
+        try:
+            self.revision = self._project.save(replace(self._record, labels=labels), self.revision)
+        except StaleError as error:
+            self.catch_up()
+            raise InputError(
+                f"{error}. Its labels are now shown; repeat your last edit."
+            ) from error
+        except InputError as error:
+            raise InputError(f"Not saved, so the edit was not made. {error}") from error
+
+
+def nearest(
+    filaments: Iterable[Filament],
+    point: np.ndarray,
+    reach: float,
+    favourite: Filament | None = None,
+) -> Filament | None:
+    around = Box.around(point[None]).grown(reach)
+    near = [one for one in filaments if not one.mask.box.overlap(around).is_empty]
+    best = min(
+        near,
+        key=lambda one: (one.mask.distance_to(point), one is not favourite, one.mask.area),
+        default=None,
+    )
+    return best if best and best.mask.distance_to(point) <= reach else None

@@ -1,0 +1,41 @@
+"""Asking a model about a frame. torch is imported on first use, which is off the GUI thread."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from napari_edgeattnet.filaments import Filament, Mask
+from napari_edgeattnet.frames import Stages
+
+if TYPE_CHECKING:
+    from napari_edgeattnet.model.inference import Model, Sight
+
+
+@dataclass(frozen=True)
+class Look:
+    """A model's view of a frame, with all the slow work done."""
+
+    model: "Model"
+    sight: "Sight"
+    proposals: list[Filament]
+    faint: list[Filament]
+
+    @property
+    def model_name(self) -> str:
+        return self.model.card.name
+
+    def trace(self, stroke: np.ndarray, avoid: Mask) -> Mask:
+        from napari_edgeattnet.model.trace import trace_mask
+
+        return trace_mask(self.model, self.sight.stages, stroke, avoid)
+
+
+def look_at(stages: Stages, model: str | None, device: str | None) -> Look:
+    import napari_edgeattnet.model.trace  # noqa: F401  (so that the first stroke does not wait)
+    from napari_edgeattnet.model.inference import load_model
+
+    loaded = load_model(model, device)
+    sight = loaded.look(stages)
+    proposals = [filament.described(stages.frame) for filament in sight.proposals]
+    return Look(loaded, sight, proposals, [*sight.faint, *proposals])

@@ -1,0 +1,160 @@
+"""A person going through a project's frames, with the next ones prepared in the background."""
+
+import getpass
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from psygnal import Signal
+
+from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.review.editor import Editor
+from napari_edgeattnet.review.history import History
+from napari_edgeattnet.review.looking import Look, look_at
+from napari_edgeattnet.review.project import Project
+
+_NEARBY = (0, 1, 2, -1)  # the frames that are kept ready, most wanted first
+_HISTORIES_KEPT = 50
+
+
+@dataclass
+class _Prepared:
+    editor: Future[Editor]
+    look: Future[Look]
+    is_delivered: bool = False
+
+    def cancel(self) -> None:
+        self.look.cancel()
+        self.editor.cancel()
+
+
+class Session:
+    """Workers only fill futures. `poll` hands their results over, each to its own frame."""
+
+    frame_changed = Signal()
+    changed = Signal()  # anything about the current frame
+    failed = Signal(str)
+
+    def __init__(
+        self, project: Project, annotator: str | None = None, device: str | None = None
+    ) -> None:
+        self.project = project
+        self.annotator = (annotator or "").strip() or getpass.getuser()
+        self.bookmark = project.bookmark(self.annotator)
+        self.editor: Editor | None = None
+        self.problem: str | None = None  # why the current frame has no editor
+        self.name = ""
+        self._device = device
+        self._reader, self._looker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._prepared: dict[str, _Prepared] = {}
+        self._histories: dict[str, tuple[int, History]] = {}
+        self.refresh()
+
+    def refresh(self, first: str | None = None) -> None:
+        """Read the project's frames and states again, and go to `first` or the bookmark."""
+        self.files = self.project.frames()
+        if not self.files:
+            raise InputError(f"{self.project.folder}: has no frames; open a folder of frames")
+        self.names = list(self.files)
+        self.states = self.project.states(self.annotator)
+        self._forget(list(self._prepared))
+        wanted = (first, self.bookmark.frame, self.names[0])
+        self.go_to(next(name for name in wanted if name in self.files))
+
+    @property
+    def index(self) -> int:
+        return self.names.index(self.name)
+
+    def step(self, by: int) -> None:
+        if not 0 <= self.index + by < len(self.names):
+            raise InputError(f"This is the {'last' if by > 0 else 'first'} frame.")
+        self.go_to(self.names[self.index + by])
+
+    def go_to(self, name: str) -> None:
+        if self.editor:
+            self.editor.changed.disconnect(self._on_change)
+        self.name, self.editor, self.problem = name, None, None
+        places = (self.index + offset for offset in _NEARBY)
+        nearby = [self.names[place] for place in places if 0 <= place < len(self.names)]
+        self._forget([other for other in self._prepared if other not in nearby])
+        self._prepare(name)
+        try:
+            editor = self._prepared[name].editor.result()
+            editor.catch_up()
+            revision, history = self._histories.pop(name, (None, editor.history))
+            if revision == editor.revision:
+                editor.history = history
+            self.editor = editor
+            editor.select(None)
+            self.poll()
+            editor.changed.connect(self._on_change)
+        except InputError as error:
+            self.problem = str(error)
+            self._forget([name])
+        self.frame_changed.emit()
+        for other in nearby[1:]:
+            self._prepare(other)
+        self.remember(frame=name)
+
+    def poll(self) -> None:
+        """Give the current frame its proposals, if they have arrived."""
+        prepared = self._prepared.get(self.name)
+        if not (self.editor and prepared and prepared.look.done()):
+            return
+        if prepared.is_delivered and not self.editor.awaits_proposals:
+            return
+        prepared.is_delivered = True
+        try:
+            self.editor.receive(prepared.look.result(), renew=self.bookmark.model is not None)
+        except Exception as error:  # labelling by hand goes on, whatever stopped the model
+            self.editor.receive(None, renew=False)
+            self.problem = f"No proposals: {cause_of(error)}"
+            self.failed.emit(self.problem)
+
+    def wait(self) -> None:
+        """Block until the current frame has its proposals."""
+        if prepared := self._prepared.get(self.name):
+            wait([prepared.look])
+        self.poll()
+
+    def switch_model(self, model: str) -> None:
+        """Proposals that nobody has touched are renewed as each frame is shown."""
+        self.remember(model=model)
+        self._forget(list(self._prepared))
+        self.go_to(self.name)
+
+    def remember(self, **changes: object) -> None:
+        self.bookmark = self.bookmark.model_copy(update=changes)
+        with suppress(InputError):  # looking through a read-only project is fine
+            self.project.set_bookmark(self.annotator, self.bookmark)
+
+    def close(self) -> None:
+        for pool in (self._looker, self._reader):
+            pool.shutdown(cancel_futures=True)
+
+    def _on_change(self) -> None:
+        if self.editor:
+            self.states[self.name] = self.editor.labels.state
+        self.changed.emit()
+
+    def _prepare(self, name: str) -> None:
+        if name not in self._prepared:
+            editor = self._reader.submit(Editor, self.project, self.files[name], self.annotator)
+            look = partial(look_at, model=self.bookmark.model, device=self._device)
+            self._prepared[name] = _Prepared(
+                editor, self._looker.submit(lambda: look(editor.result().stages))
+            )
+
+    def _forget(self, names: list[str]) -> None:
+        """Let go of some frames' pixels, but keep their undo."""
+        for name in names:
+            prepared = self._prepared.pop(name)
+            prepared.cancel()
+            opened = prepared.editor
+            if opened.done() and not opened.cancelled() and not opened.exception():
+                editor = opened.result()
+                if len(editor.history) > 1:
+                    self._histories[name] = editor.revision, editor.history
+        for name in list(self._histories)[:-_HISTORIES_KEPT]:
+            del self._histories[name]
