@@ -25,7 +25,7 @@ def cause_of(error: BaseException) -> str:
 @contextmanager
 def blaming(subject: Path | str, *kinds: type[Exception]) -> Iterator[None]:
     """Report a failure inside the block as an InputError that names `subject`."""
-    expected = (OSError, ValueError, *kinds)
+    expected: tuple[type[Exception], ...] = (OSError, ValueError, *kinds)
     try:
         yield
     except expected as error:

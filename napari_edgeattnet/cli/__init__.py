@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from napari_edgeattnet.cli import evaluate, projects, segment, train
+from napari_edgeattnet.cli import evaluate, projects, reproduce, segment, train
 from napari_edgeattnet.cli.terminal import complain
 from napari_edgeattnet.errors import InputError
 
@@ -19,6 +19,7 @@ app.command()(projects.review)
 app.command()(segment.segment)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(reproduce.reproduce)
 app.command("import")(projects.import_labels)
 app.command()(projects.export)
 

@@ -1,13 +1,14 @@
 """edgeattnet evaluate"""
 
 import json
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from napari_edgeattnet.cli.terminal import tell
-from napari_edgeattnet.errors import blaming
+from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
 
 
@@ -18,6 +19,13 @@ def evaluate(
     only_predicted: Annotated[
         bool, typer.Option("--only-predicted", help="Leave out frames that have no prediction.")
     ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a page with pictures.")
+    ] = None,
+    images: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Frames for the report; by default beside TRUTH."),
+    ] = None,
 ) -> None:
     """Score predictions against labels, paired by frame name."""
     from napari_edgeattnet.coco import read_records
@@ -32,9 +40,18 @@ def evaluate(
         pairs = [pair for pair in pairs if pair.proposals is not None]
     elif unpredicted:
         tell(
-            f"{counted(unpredicted, 'record')} without a prediction count as missed; see --only-predicted."
+            f"Counted as missed: {counted(unpredicted, 'record')} with no prediction. "
+            "--only-predicted leaves them out."
         )
-    result = scores([pair.tally() for pair in pairs]) | {"unpredicted": unpredicted}
+    result = scores([pair.tally for pair in pairs]) | {"unpredicted": unpredicted}
+    if report:
+        from napari_edgeattnet.evaluation.report import write_report
+        from napari_edgeattnet.frames import files_of
+
+        files = {}
+        with nullcontext() if images else suppress(InputError):  # outlines are drawn without them
+            files = files_of({record.frame for record in records}, images or [truth.parent])
+        tell(f"Wrote {write_report({predicted.stem: pairs}, files, report)}")
     if as_json:
         typer.echo(json.dumps(result))
         return

@@ -47,9 +47,8 @@ def review(
     paths = [*(paths or []), *([sample_folder()] if sample else [])]
     opened = None
     if paths or project:
-        opened = open_paths(
-            paths, project and (Project(project) if paths else Project.existing(project))
-        )
+        chosen = (Project if paths else Project.existing)(project) if project else None
+        opened = open_paths(paths, chosen)
     try:
         import qtpy  # noqa: F401
     except ImportError:

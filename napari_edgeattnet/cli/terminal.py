@@ -1,5 +1,6 @@
 """What the commands share: options, errors and progress bars."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,8 @@ import typer
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from napari_edgeattnet.model.training.events import Event
 
 Device = Annotated[
     str | None, typer.Option(help="cpu, cuda, cuda:1 or mps. By default the best there is.")
@@ -32,3 +35,18 @@ def progress_bar() -> "Progress":
 
     console = Console(stderr=True)
     return Progress(console=console, disable=not console.is_terminal, transient=True)
+
+
+def show_training(events: Iterable["Event"]) -> None:
+    with progress_bar() as bar:
+        task, tenths = bar.add_task("Training", total=1), 0
+        for event in events:
+            if event.kind != "stepped":
+                tell(event)
+                continue
+            bar.update(task, completed=event.progress, description=f"Loss {event.loss:.3f}")
+            if bar.disable and int(event.progress * 10) > tenths:  # a log file gets lines instead
+                tenths = int(event.progress * 10)
+                tell(
+                    f"{event.progress:.0%}: loss {event.loss:.3f}, {event.seconds_left:.0f} s left"
+                )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, progress_bar, tell
+from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, show_training
 from napari_edgeattnet.errors import InputError, blaming
 
 if TYPE_CHECKING:
@@ -36,6 +36,9 @@ def train(
     validation: Annotated[
         float | None, typer.Option(help="The share of frames held back: 0.2, or 0.3 with --from.")
     ] = None,
+    held_back: Annotated[
+        Path | None, typer.Option(metavar="LABELS.json", help="Validate on these instead.")
+    ] = None,
     seed: int = 0,
     tracer: Annotated[
         bool, typer.Option("--tracer", help="Train the stroke tracer of the --from model.")
@@ -59,7 +62,16 @@ def train(
     with blaming("option"):
         recipe = usual.but(**{key: value for key, value in asked.items() if value is not None})
     job = Job(
-        labels, tuple(images), output, recipe, start, arch or "compact", tracer, device, resume
+        labels,
+        tuple(images),
+        output,
+        recipe,
+        start=start,
+        architecture=arch or "compact",
+        held_back=held_back,
+        tracer=tracer,
+        device=device,
+        resume=resume,
     )
     stop = threading.Event()
     if events:
@@ -69,7 +81,7 @@ def train(
     run = Run(job)
     before = signal.signal(signal.SIGINT, lambda *_: stop.set())
     try:
-        (_print_events if events else _show_progress)(run.events(stop.is_set))
+        (_print_events if events else show_training)(run.events(stop.is_set))
     finally:
         signal.signal(signal.SIGINT, before)
 
@@ -85,18 +97,3 @@ def _print_events(events: Iterable["Event"]) -> None:
     for event in events:
         with suppress(OSError):  # with nobody listening, the run must still save its work
             os.write(sys.stdout.fileno(), event.model_dump_json().encode() + b"\n")
-
-
-def _show_progress(events: Iterable["Event"]) -> None:
-    with progress_bar() as bar:
-        task, tenths = bar.add_task("Training", total=1), 0
-        for event in events:
-            if event.kind != "stepped":
-                tell(event)
-                continue
-            bar.update(task, completed=event.progress, description=f"Loss {event.loss:.3f}")
-            if bar.disable and int(event.progress * 10) > tenths:  # a log file gets lines instead
-                tenths = int(event.progress * 10)
-                tell(
-                    f"{event.progress:.0%}: loss {event.loss:.3f}, {event.seconds_left:.0f} s left"
-                )

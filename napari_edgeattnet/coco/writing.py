@@ -15,7 +15,7 @@ from napari_edgeattnet.files import replacing
 
 def write_records(records: Iterable[Record], path: Path | str) -> None:
     """Annotations are streamed, so memory stays flat. The file appears only once it is whole."""
-    header, ids = _Header(), set()
+    header, ids = _Header(), set[str]()
     with replacing(Path(path)) as stream:
         stream.write(b'{"annotations": [')
         for record in records:
@@ -74,6 +74,7 @@ class _Header:
 
     def fields(self) -> Json:
         sources = [origin["info"] for origin in self._origins if "info" in origin]
+        front: Json
         if self._is_as_published and len(self._origins) == len(sources) == 1:
             front, notes = {"licenses": []} | self._origins[0], {}
         else:

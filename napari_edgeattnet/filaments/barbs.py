@@ -1,5 +1,6 @@
 """Barbs: the places where an outline sticks out sideways from its body."""
 
+import itertools
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -95,7 +96,7 @@ def _hills(heights: np.ndarray, least: float) -> list[tuple[int, int]]:
             turn, is_rising = index, not is_rising
     if not is_rising:
         valleys.append(turn)
-    return list(zip(valleys, valleys[1:], strict=False))
+    return list(itertools.pairwise(valleys))
 
 
 def _barb_of_hill(rim: np.ndarray, heights: np.ndarray) -> Barb:

@@ -18,7 +18,7 @@ from napari_edgeattnet.frames import Disk, Frame
 
 WEIGHTS = np.array([0.7, 0.7, 1.3])  # outline, threads, barbs
 THRESHOLD = 1.1
-_SMALLEST_MU = np.cos(np.radians(70))
+FARTHEST_ANGLE = np.radians(70)  # from disk centre; beyond it no class is suggested
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Evidence:
     handedness: float
     suggestion: Chirality
     confidence: float  # that an annotator would give the suggested class
+    withheld: str = ""  # why no chirality is suggested, however strong the evidence
 
     @property
     def barbs_say(self) -> Chirality:
@@ -61,9 +62,10 @@ def weigh_evidence(
     """Without a frame, the outline is all the evidence."""
     clues = gather_clues(mask, spine, barbs, frame)
     odds = class_odds(clues, WEIGHTS, THRESHOLD)
-    suggestion = Chirality(int(odds.argmax()) + 1)
-    if clues.mu < _SMALLEST_MU or (frame is not None and frame.may_be_mirrored):
-        suggestion = Chirality.UNIDENTIFIABLE
+    withheld = "near the limb" if clues.mu < np.cos(FARTHEST_ANGLE) else ""
+    if frame and frame.may_be_mirrored:
+        withheld = "may be mirrored"
+    suggestion = Chirality.UNIDENTIFIABLE if withheld else Chirality(int(odds.argmax()) + 1)
     counted = [barb.bearing for barb in barbs if barb.status is not BarbStatus.UNCERTAIN]
     return Evidence(
         right=counted.count(Chirality.RIGHT),
@@ -72,6 +74,7 @@ def weigh_evidence(
         handedness=float(np.tanh(clues.as_seen @ WEIGHTS / 4)),
         suggestion=suggestion,
         confidence=float(odds[suggestion - 1]),
+        withheld=withheld,
     )
 
 

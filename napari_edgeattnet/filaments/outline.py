@@ -68,7 +68,7 @@ def _one_ring(separate: list[np.ndarray]) -> np.ndarray:
     _, anchors = curves.nearest(main, np.array([ring[0] for ring in others]))
     parts, done = [], 0
     for anchor, ring in sorted(zip(anchors, others, strict=True), key=lambda pair: pair[0]):
-        elbow = [[ring[0, 0], main[anchor, 1]]]
+        elbow = np.array([[ring[0, 0], main[anchor, 1]]])
         parts += [main[done : anchor + 1], elbow, ring, ring[:1], elbow]
         done = anchor
     return np.vstack([*parts, main[done:]])

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
@@ -53,6 +53,11 @@ def find_frames(paths: Iterable[Path | str]) -> list[Path]:
             raise InputError(f"{path}: {cause}")
         found |= frames
     return sorted(found, key=lambda file: (frame_name(file), file))
+
+
+def files_of(names: Collection[str], folders: Iterable[Path]) -> dict[str, Path]:
+    """The files of those named frames that lie in or below some folders."""
+    return frames_by_name(file for file in find_frames(folders) if frame_name(file) in names)
 
 
 def frames_by_name(files: Iterable[Path]) -> dict[str, Path]:

@@ -87,7 +87,7 @@ class Stages:
         background = cv2.blur(cv2.medianBlur(grey, window).astype(np.float32) / 160, (5, 5))
         background = np.maximum(background, 0.05)
         mottling = max(1.4826 * np.median(np.abs(coarse / background - 1)[inside]), 0.004)
-        gain = cv2.resize(1 / (background * mottling), (width, height))
+        gain: np.ndarray = cv2.resize(1 / (background * mottling), (width, height))
         gain *= self.flattened
         gain -= np.float32(1 / mottling)
         gain *= self.on_disk

@@ -18,9 +18,13 @@ class Settings(BaseModel):
 class Architecture(Settings):
     widths: tuple[Width, Width, Width, Width]
     bottleneck: Width
-    fold: int = Field(1, ge=1, le=8)  # the side of the pixel blocks that become channels
+    fold: int = Field(default=1, ge=1, le=8)  # the side of the pixel blocks that become channels
+    batch_norm: bool = True
+    blocks: int = Field(default=2, ge=0, le=8)  # of attention, at the bottleneck
+    positions: bool = False
+    edge_prior: bool = True
     deep_edges: bool = False  # the edge map is read from the first stage, and learns boundaries
-    inputs: int = Field(1, ge=1, le=4)
+    inputs: int = Field(default=1, ge=1, le=4)
 
     @property
     def stride(self) -> int:
@@ -60,15 +64,43 @@ class Card(Settings):
     credits: tuple[str, ...] = ()  # of the labels that it learned from
 
 
-_FULL_SIZE = Preprocessing(stage="contrast", radius=900, side=1856)
-_PAPER_SIZE = Preprocessing(stage="equalised", radius=225, side=512)
-_COMPACT = Architecture(widths=(32, 48, 64, 96), bottleneck=96, fold=4, deep_edges=True)
+_COMPACT = Card(
+    name="compact",
+    architecture=Architecture(widths=(32, 48, 64, 96), bottleneck=96, fold=4, deep_edges=True),
+    preprocessing=Preprocessing(stage="contrast", radius=900, side=1856),
+)
 _PAPER = Architecture(widths=(64, 128, 256, 512), bottleneck=512)
+_UNET = _PAPER.but(bottleneck=1024, batch_norm=False, blocks=0, edge_prior=False)
+PAPER_NETWORKS = {
+    "unet": _UNET,
+    "unet-mhsa": _UNET.but(blocks=1),
+    "unet-mhsa-pe": _UNET.but(blocks=1, positions=True),
+    "paper-no-edges": _PAPER.but(edge_prior=False),
+    "paper": _PAPER,
+}
+
+
+def _as_in_paper(name: str, architecture: Architecture) -> Card:
+    return Card(
+        name=name,
+        architecture=architecture,
+        preprocessing=Preprocessing(stage="equalised", radius=225, side=512),
+        thresholds=Thresholds(probability=0.5, area=200, gap=0, confidence=0),
+    )
+
+
+def _narrow(architecture: Architecture) -> Architecture:
+    """The same network at the compact one's widths, which a CPU can train."""
+    widths = _COMPACT.architecture.widths
+    bottleneck = widths[-1] * architecture.bottleneck // architecture.widths[-1]
+    return architecture.but(widths=widths, bottleneck=bottleneck, fold=2)
+
 
 UNTRAINED = {
     card.name: card
     for card in (
-        Card(name="compact", architecture=_COMPACT, preprocessing=_FULL_SIZE),
-        Card(name="paper", architecture=_PAPER, preprocessing=_PAPER_SIZE),
+        _COMPACT,
+        *(_as_in_paper(name, one) for name, one in PAPER_NETWORKS.items()),
+        *(_as_in_paper(f"{name}-narrow", _narrow(one)) for name, one in PAPER_NETWORKS.items()),
     )
 }

@@ -55,5 +55,5 @@ def choose_device(name: str | None = None) -> Device:
     if torch.backends.mps.is_available():
         return Device(torch.device("mps"), "Apple GPU")
     has_support = torch.backends.cuda.is_built() or torch.backends.mps.is_built()
-    reason = "no GPU found" if has_support else "this PyTorch build has no GPU support"
+    reason = "no GPU found" if has_support else "PyTorch is a CPU-only build"
     return Device(torch.device("cpu"), reason)

@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from napari_edgeattnet.filaments import Box, Filament, Outline
+from napari_edgeattnet.filaments import Box, Filament, Mask, Outline
 from napari_edgeattnet.frames import Frame, Stages
 from napari_edgeattnet.lazy import lazy
+from napari_edgeattnet.model.blocks import Attention, DoubleConvolution
 from napari_edgeattnet.model.canvas import Canvas
 from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.device import Device, choose_device
 from napari_edgeattnet.model.library import model_path
-from napari_edgeattnet.model.network import EdgeAttNet, Prediction
+from napari_edgeattnet.model.network import Prediction, UNet
 from napari_edgeattnet.model.separate import Candidate, separate
 from napari_edgeattnet.model.weights import Weights
 
@@ -40,8 +41,9 @@ class Sight:
         return self._on_frame(self.prediction.filament)
 
     @property
-    def edge_map(self) -> np.ndarray:
-        return self._on_frame(self.prediction.edge)
+    def edge_map(self) -> np.ndarray | None:
+        """None for the paper's baselines, which have none."""
+        return None if self.prediction.edge is None else self._on_frame(self.prediction.edge)
 
     @property
     def proposals(self) -> list[Filament]:
@@ -71,6 +73,7 @@ class Model:
     def __init__(self, weights: Weights, device: Device) -> None:
         self.card = weights.card
         self._weights = weights
+        weights.network.eval()
         self._move_to(device)
 
     def _move_to(self, device: Device) -> None:
@@ -83,13 +86,35 @@ class Model:
         planes = canvas.model_input(stages, self.card.preprocessing)[None]
         return Sight(stages, self.card, canvas, self.run("network", planes))
 
+    def propose(self, stages: Stages) -> list[Filament]:
+        return [filament.described(stages.frame) for filament in self.look(stages).proposals]
+
+    def attention(self, sight: Sight, mask: Mask) -> np.ndarray | None:
+        """Where the EG-MHSA blocks look from a mask, on the canvas: 1 is an even share of it all."""
+        if sight.prediction.queries is None:
+            return None
+        side = self.card.preprocessing.side // self.card.architecture.stride
+        cells = sight.canvas.points_onto(mask.points) // self.card.architecture.stride
+        asking = torch.from_numpy(np.unique(cells.clip(0, side - 1) @ (1, side))).long()
+        with torch.inference_mode():
+            blocks = zip(
+                self._weights.network.attention, sight.prediction.queries.unbind(1), strict=True
+            )
+            shares = [
+                block.shares(queries.float(), asking)
+                for block, queries in blocks
+                if isinstance(block, Attention)
+            ]
+        return torch.cat(shares).mean(dim=0).view(side, side).numpy() * side**2
+
     def run(self, part: str, planes: np.ndarray) -> Prediction:
         """Run the network or the tracer on (channels, height, width), giving logits on the CPU."""
         try:
             with torch.inference_mode():
                 batch = torch.from_numpy(planes)[None]
                 batch = batch.to(self.device.torch_device, self.device.precision)
-                return Prediction(*(logits.cpu() for logits in getattr(self, part)(batch)))
+                outputs = getattr(self, part)(batch)
+                return Prediction(*(one if one is None else one.cpu() for one in outputs))
         except RuntimeError as error:  # MPS has no exception class for this
             if self.device.torch_device.type == "cpu" or "out of memory" not in str(error):
                 raise
@@ -100,9 +125,11 @@ class Model:
         return self.run(part, planes)
 
 
-def _for_inference(network: EdgeAttNet, device: Device) -> EdgeAttNet:
-    network = copy.deepcopy(network)
-    network.fold_batch_norm()
+def _for_inference(network: UNet, device: Device) -> UNet:
+    network = copy.deepcopy(network).eval()
+    for module in list(network.modules()):
+        if isinstance(module, DoubleConvolution):
+            module.fold_batch_norm()
     return device.place(network).to(device.precision)
 
 
@@ -121,5 +148,4 @@ def propose(
     frame: Frame, model: Path | str | None = None, device: str | None = None
 ) -> list[Filament]:
     """The model's filaments, largest first, each with its spine, barbs and suggested chirality."""
-    sight = load_model(model, device).look(Stages(frame))
-    return [filament.described(frame) for filament in sight.proposals]
+    return load_model(model, device).propose(Stages(frame))

@@ -1,4 +1,4 @@
-"""EdgeAttNet: a U-Net whose bottleneck attention is guided by a learned edge map."""
+"""EdgeAttNet, and the U-Nets that its paper compares it with."""
 
 from typing import NamedTuple
 
@@ -6,43 +6,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from napari_edgeattnet.model.blocks import Attention, DoubleConvolution, EdgeGuidedAttention
 from napari_edgeattnet.model.card import Architecture
+
+_RARE = -3.0  # filaments are; starting the logits at even odds would waste the first steps
 
 
 class Prediction(NamedTuple):
-    """Logits at the input's resolution."""
-
-    filament: Tensor
-    edge: Tensor
-
-
-def double_convolution(inputs: int, outputs: int) -> nn.Sequential:
-    layers: list[nn.Module] = []
-    for width in (inputs, outputs):
-        layers += [nn.Conv2d(width, outputs, 3, padding=1), nn.BatchNorm2d(outputs), nn.ReLU(True)]
-    return nn.Sequential(*layers)
+    filament: Tensor  # logits at the input's resolution
+    edge: Tensor | None = None  # the same
+    queries: Tensor | None = None  # of each EG-MHSA block: batch, block, token, width
 
 
-class EdgeGuidedAttention(nn.Module):
-    """EG-MHSA: the projected edge map is added to queries and keys, in place of positions."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.edge_projection = nn.Conv2d(1, width, 1)
-        self.attention = nn.MultiheadAttention(width, num_heads=4, batch_first=True)
-        self.dropout = nn.Dropout(0.1)
-        self.norm = nn.LayerNorm(width)
-
-    def forward(self, features: Tensor, edge_map: Tensor) -> Tensor:
-        tokens = features.flatten(2).transpose(1, 2)
-        guided = tokens + self.edge_projection(edge_map).flatten(2).transpose(1, 2)
-        attended, _ = self.attention(guided, guided, tokens, need_weights=False)
-        tokens = self.norm(tokens + self.dropout(attended))
-        return tokens.transpose(1, 2).reshape(features.shape)
-
-
-class EdgeAttNet(nn.Module):
-    """The paper's network, or a compact one that folds blocks of pixels into channels.
+class UNet(nn.Module):
+    """A U-Net that can fold blocks of pixels into channels.
 
     Folding keeps every pixel, and so the barbs, while the convolutions run on a small grid.
     """
@@ -51,61 +28,76 @@ class EdgeAttNet(nn.Module):
         super().__init__()
         self.architecture = architecture
         widths, bottleneck = architecture.widths, architecture.bottleneck
-        block = architecture.fold**2
-        self.encoder = nn.ModuleList(
-            map(double_convolution, (architecture.inputs * block, *widths), widths)
+        rising, block = widths[::-1], architecture.fold**2
+
+        def stage(inputs: int, outputs: int) -> DoubleConvolution:
+            return DoubleConvolution(inputs, outputs, architecture.batch_norm)
+
+        self.encoder = nn.ModuleList(map(stage, (architecture.inputs * block, *widths), widths))
+        self.bottleneck = stage(widths[-1], bottleneck)
+        self.attention = nn.ModuleList(
+            Attention(bottleneck, architecture.positions) for _ in range(architecture.blocks)
         )
-        self.edge = (
-            nn.Conv2d(widths[0], block, 1)
-            if architecture.deep_edges
-            else nn.Conv2d(architecture.inputs * block, block, 3, padding=1)
-        )
-        self.bottleneck = double_convolution(widths[-1], bottleneck)
-        self.attention = nn.ModuleList(EdgeGuidedAttention(bottleneck) for _ in range(2))
-        rising = widths[::-1]
         self.upsample = nn.ModuleList(
             nn.ConvTranspose2d(below, width, 2, stride=2)
             for below, width in zip((bottleneck, *rising), rising, strict=False)
         )
-        self.decoder = nn.ModuleList(double_convolution(2 * width, width) for width in rising)
+        self.decoder = nn.ModuleList(stage(2 * width, width) for width in rising)
         self.head = nn.Conv2d(widths[0], block, 1)
-        # Filaments are rare; starting at even odds wastes the first steps.
-        for rare in [self.head, self.edge] if architecture.deep_edges else [self.head]:
-            nn.init.constant_(rare.get_parameter("bias"), -3)
+        nn.init.constant_(self.head.get_parameter("bias"), _RARE)
 
     def forward(self, image: Tensor) -> Prediction:
-        fold = self.architecture.fold
-        folded = functional.pixel_unshuffle(image, fold)
-        features = folded = folded.contiguous(memory_format=torch.channels_last)
-        skips = []
+        features, skips = self.encode(image)
+        for attend in self.attention:
+            features = attend(features)
+        return Prediction(self.decode(features, skips))
+
+    def encode(self, image: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The bottleneck's features; and the folded image, followed by each stage's."""
+        features = functional.pixel_unshuffle(image, self.architecture.fold)
+        skips = [features := features.contiguous(memory_format=torch.channels_last)]
         for stage in self.encoder:
             skips.append(stage(features))
             features = functional.max_pool2d(skips[-1], 2)
-        edge = self.edge(skips[0] if self.architecture.deep_edges else folded)
-        features = self.bottleneck(features)
-        edge_map = self._at_bottleneck(edge, features.shape[2:])
-        for attend in self.attention:
-            features = attend(features, edge_map)
+        return self.bottleneck(features), skips
+
+    def decode(self, features: Tensor, skips: list[Tensor]) -> Tensor:
         for upsample, stage in zip(self.upsample, self.decoder, strict=True):
             features = stage(torch.cat([skips.pop(), upsample(features)], dim=1))
-        return Prediction(
-            functional.pixel_shuffle(self.head(features), fold),
-            functional.pixel_shuffle(edge, fold),
+        return functional.pixel_shuffle(self.head(features), self.architecture.fold)
+
+
+class EdgeAttNet(UNet):
+    """A U-Net whose bottleneck attention is guided by a learned edge map."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(architecture)
+        block = architecture.fold**2
+        self.attention = nn.ModuleList(
+            EdgeGuidedAttention(architecture.bottleneck) for _ in range(architecture.blocks)
         )
+        if architecture.deep_edges:
+            self.edge = nn.Conv2d(architecture.widths[0], block, 1)
+            nn.init.constant_(self.edge.get_parameter("bias"), _RARE)
+        else:
+            self.edge = nn.Conv2d(architecture.inputs * block, block, 3, padding=1)
 
-    def _at_bottleneck(self, edge: Tensor, size: torch.Size) -> Tensor:
-        if not self.architecture.deep_edges:
-            return functional.interpolate(edge.sigmoid(), size, mode="bilinear")
-        # Thin edges would fall between bilinear samples that lie 64 pixels apart.
-        cell = 2 ** len(self.encoder)
-        return functional.max_pool2d(edge, cell).amax(dim=1, keepdim=True).sigmoid()
+    def forward(self, image: Tensor) -> Prediction:
+        features, skips = self.encode(image)
+        folded_edge = self.edge(skips[1 if self.architecture.deep_edges else 0])
+        edge = functional.pixel_shuffle(folded_edge, self.architecture.fold)
+        if self.architecture.deep_edges:
+            # Thin edges would fall between bilinear samples that lie 64 pixels apart.
+            strongest = functional.max_pool2d(folded_edge, 2 ** len(self.encoder))
+            edge_map = strongest.amax(dim=1, keepdim=True).sigmoid()
+        else:
+            edge_map = functional.interpolate(edge.sigmoid(), features.shape[2:], mode="bilinear")
+        queries = []
+        for attend in self.attention:
+            features, guided = attend(features, edge_map)
+            queries.append(guided)
+        return Prediction(self.decode(features, skips), edge, torch.stack(queries, dim=1))
 
-    def fold_batch_norm(self) -> None:
-        """Merge each batch norm into its convolution. The network can no longer be trained."""
-        self.eval()
-        for stage in (*self.encoder, self.bottleneck, *self.decoder):
-            assert isinstance(stage, nn.Sequential)
-            for index, layer in enumerate(stage):
-                if isinstance(layer, nn.BatchNorm2d):
-                    stage[index - 1] = nn.utils.fuse_conv_bn_eval(stage[index - 1], layer)
-                    stage[index] = nn.Identity()
+
+def build_network(architecture: Architecture) -> UNet:
+    return EdgeAttNet(architecture) if architecture.edge_prior else UNet(architecture)

@@ -15,11 +15,11 @@ from napari_edgeattnet.model.inference import Model
 def segment(
     files: Iterable[Path], model: Model, on_error: Callable[[InputError], None]
 ) -> Iterator[Record]:
-    """A record for each good file, in order. One frame is decoded while another is in the network."""
+    """A record for each good file, in order. Decoding overlaps with inference."""
 
     def record_of(file: Path) -> Record:
         frame = read_frame(file)
-        labels = Labels(tuple(model.look(Stages(frame)).proposals)).described(frame)
+        labels = Labels(tuple(model.propose(Stages(frame))))
         record = Record.of_frame(frame, file.name, MODEL_ANNOTATOR, labels)
         return replace(record, model=model.card.name)
 

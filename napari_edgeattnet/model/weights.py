@@ -10,18 +10,22 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import write_atomically
 from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.library import CARD_KEY, read_card
-from napari_edgeattnet.model.network import EdgeAttNet
+from napari_edgeattnet.model.network import UNet, build_network
 
 
 @dataclass
 class Weights:
     card: Card
-    network: EdgeAttNet
-    tracer: EdgeAttNet | None = None
+    network: UNet
+    tracer: UNet | None = None
 
     @classmethod
     def untrained(cls, card: Card) -> "Weights":
-        return cls(card, EdgeAttNet(card.architecture), card.tracer and EdgeAttNet(card.tracer))
+        return cls(
+            card,
+            build_network(card.architecture),
+            build_network(card.tracer) if card.tracer else None,
+        )
 
     @classmethod
     def read(cls, path: Path) -> "Weights":

@@ -1,4 +1,4 @@
-"""What the keys do to the selected filament and its frame. Each returns a line for the status bar."""
+"""What the keys do to the selected filament and its frame. Each returns a line to show."""
 
 from dataclasses import replace
 

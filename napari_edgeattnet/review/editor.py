@@ -78,7 +78,7 @@ class Editor:
         ]
 
     def filament_at(self, point: np.ndarray, reach: float = 0) -> Filament | None:
-        """The nearest filament within reach. Of overlapping ones the selected wins, then the smaller."""
+        """The nearest filament within reach. Ties go to the selected one, then the smaller."""
         return nearest(self.labels.filaments, point, reach, self.selected)
 
     def neighbours_of(self, *filaments: Filament, near: Box) -> Mask:

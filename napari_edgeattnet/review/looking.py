@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from napari_edgeattnet.model.inference import Model, Sight
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Look:
     """A model's view of a frame, with all the slow work done."""
 

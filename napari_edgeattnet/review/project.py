@@ -108,6 +108,10 @@ class Project:
                         return other
         return usual
 
+    @property
+    def is_default(self) -> bool:
+        return self.folder.parent == (user_folder() / "projects").absolute()
+
     def frames(self) -> dict[str, Path]:
         """Each frame's file, by frame name. A file may have gone missing."""
         listed = _read(self._file, ProjectFile) or ProjectFile()

@@ -1,6 +1,7 @@
 """A person going through a project's frames, with the next ones prepared in the background."""
 
 import getpass
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,7 +38,11 @@ class Session:
     failed = Signal(str)
 
     def __init__(
-        self, project: Project, annotator: str | None = None, device: str | None = None
+        self,
+        project: Project,
+        annotator: str | None = None,
+        device: str | None = None,
+        frames: Collection[str] = (),
     ) -> None:
         self.project = project
         self.annotator = (annotator or "").strip() or getpass.getuser()
@@ -49,18 +54,18 @@ class Session:
         self._reader, self._looker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
         self._histories: dict[str, tuple[int, History]] = {}
-        self.refresh()
+        self.refresh(frames)
 
-    def refresh(self, first: str | None = None) -> None:
-        """Read the project's frames and states again, and go to `first` or the bookmark."""
+    def refresh(self, frames: Collection[str] = ()) -> None:
+        """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
         self.files = self.project.frames()
         if not self.files:
             raise InputError(f"{self.project.folder}: has no frames; open a folder of frames")
         self.names = list(self.files)
         self.states = self.project.states(self.annotator)
         self._forget(list(self._prepared))
-        wanted = (first, self.bookmark.frame, self.names[0])
-        self.go_to(next(name for name in wanted if name in self.files))
+        wanted = [name for name in self.names if name in frames] or self.names
+        self.go_to(self.bookmark.frame if self.bookmark.frame in wanted else wanted[0])
 
     @property
     def index(self) -> int:

@@ -48,7 +48,8 @@ def generate_filament(
     outwards = curves.unit(place - (disk.x, disk.y))
     mu = np.sqrt(1 - disk.radial(place) ** 2)
     view = disk.scale * (np.eye(2) + (mu - 1) * np.outer(outwards, outwards))
-    barbs = [Barb.between(*(line @ view + place), 7, BarbStatus.FOUND) for line in lines]
+    ends = (line @ view + place for line in lines)
+    barbs = [Barb.between(root, tip, 7, BarbStatus.FOUND) for root, tip in ends]
     return KnownFilament(
         _projected(Mask.union(parts), view, place), spine @ view + place, barbs, chirality
     )

@@ -96,7 +96,7 @@ def _add_active_region(
     surface: np.ndarray, centre: np.ndarray, scale: float, random: np.random.Generator
 ) -> None:
     box = Box.around(centre[None]).grown(160 * scale).overlap(Box.of_frame(surface.shape))
-    radius = Disk(*centre, 0).distances(box.shape, box.origin) / scale
+    radius = Disk(centre[0], centre[1], 0).distances(box.shape, box.origin) / scale
     plage = np.exp(-((radius / 55) ** 2)) * np.exp(0.6 * _noise(box.shape, 14 * scale, random))
     size = random.uniform(6, 9)
     spot = 0.17 * expit(size - radius) + 0.1 * expit((1.9 * size - radius) / 1.5)

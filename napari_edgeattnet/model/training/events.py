@@ -49,10 +49,14 @@ class Ended(BaseModel):
     comparison: Comparison | None = None
     pictures: Path | None = None
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
         changes = self.comparison.changes if self.comparison else {}
         lines = [f"{TITLES[key]}: {change}" for key, change in changes.items()]
-        return "\n".join(filter(None, [*lines, self.advice, f"Wrote {self.model}"]))
+        return "\n".join(filter(None, [*lines, self.advice]))
+
+    def __str__(self) -> str:
+        return f"{self.summary}\nWrote {self.model}".strip()
 
 
 Event = Started | Stepped | Validated | Ended

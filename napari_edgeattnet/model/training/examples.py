@@ -9,7 +9,7 @@ import numpy as np
 from napari_edgeattnet.coco import Record, read_records
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import State
-from napari_edgeattnet.frames import Stages, find_frames, frames_by_name, gong_time, read_frame
+from napari_edgeattnet.frames import Stages, files_of, gong_time, read_frame
 
 _MOST_HELD_BACK = 45
 
@@ -33,7 +33,7 @@ def finished_examples(labels: Path, images: Sequence[Path]) -> tuple[list[Exampl
             f"{labels}: has no filaments in frames that a person finished; "
             "model-made proposals are not trained on"
         )
-    files = frames_by_name(find_frames(images))
+    files = files_of({record.frame for record in finished}, images)
     missing = sorted(
         {record.image["file_name"] for record in finished if record.frame not in files}
     )

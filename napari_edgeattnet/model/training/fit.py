@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.device import Device
-from napari_edgeattnet.model.network import EdgeAttNet
+from napari_edgeattnet.model.network import UNet
 from napari_edgeattnet.model.training.recipe import Recipe
 
 # From a count and a side to crops whose channels are the inputs, the target and the weight.
@@ -19,9 +19,7 @@ Batches = Callable[[int, int | None], Tensor]
 class Fit:
     """Trains a network in place, a step at a time."""
 
-    def __init__(
-        self, network: EdgeAttNet, batches: Batches, recipe: Recipe, device: Device
-    ) -> None:
+    def __init__(self, network: UNet, batches: Batches, recipe: Recipe, device: Device) -> None:
         self.network = device.place(network)
         self.steps, self.seconds = 0, 0.0
         self._batches, self._recipe, self._device = batches, recipe, device
@@ -63,7 +61,7 @@ class Fit:
         with self._device.autocast():
             prediction = self.network(batch[:, :-2])
         loss = _bce_and_dice(prediction.filament, target, weight)
-        if self.network.architecture.deep_edges:
+        if self.network.architecture.deep_edges and prediction.edge is not None:
             # Interpolation leaves the target between 0 and 1 just along the outline.
             boundary = (8 * target * (1 - target)).clamp(max=1)
             loss = loss + 0.25 * _bce_and_dice(prediction.edge, boundary, weight)

@@ -1,5 +1,6 @@
 """Models at work on frames that they did not learn from."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,9 +15,9 @@ from napari_edgeattnet.model.weights import Weights
 
 
 def predictions(weights: Weights, examples: Sequence[Example], device: Device) -> list[Pair]:
-    model = Model(weights, device)
+    model = Model(copy.deepcopy(weights), device)
     return [
-        Pair(example.record, model.look(stages.result()).proposals)
+        Pair(example.record, model.propose(stages.result()))
         for example, stages in zip(examples, ahead(Example.stages, examples), strict=True)
     ]
 
@@ -31,5 +32,5 @@ def compare_models(
     write_atomically(pictures, as_png(side_by_side(sides, files)))
     records = [example.record for example in examples]
     dates = [record.time.date() if record.time else record.frame for record in records]
-    before, after = ([pair.tally() for pair in side] for side in sides.values())
+    before, after = ([pair.tally for pair in side] for side in sides.values())
     return compare(before, after, dates)

@@ -6,6 +6,10 @@ from pathlib import Path
 from napari_edgeattnet.model.training.recipe import Recipe
 
 
+def checkpoint_of(output: Path) -> Path:
+    return output.with_suffix(".checkpoint")
+
+
 @dataclass(frozen=True)
 class Job:
     labels: Path
@@ -14,13 +18,14 @@ class Job:
     recipe: Recipe
     start: str | None = None  # a model to go on from
     architecture: str = "compact"  # for a run from scratch
+    held_back: Path | None = None  # labels to validate on, in the place of a share of `labels`
     tracer: bool = False  # train the starting model's tracer, and leave its network alone
     device: str | None = None
     resume: bool = False
 
     @property
     def checkpoint(self) -> Path:
-        return self.output.with_suffix(".checkpoint")
+        return checkpoint_of(self.output)
 
     @property
     def pictures(self) -> Path:

@@ -10,11 +10,11 @@ from napari_edgeattnet.model.card import Settings
 class Recipe(Settings):
     """Training ends after `steps` if they are given, and otherwise after `minutes`."""
 
-    minutes: float = Field(30, gt=0, allow_inf_nan=False)
-    steps: int | None = Field(None, gt=0)
-    validation: float = Field(0.2, ge=0, lt=1)  # the share of frames that is held back
-    seed: int = Field(0, ge=0)
-    learning_rate: float = Field(3e-3, gt=0, lt=1)
+    minutes: float = Field(default=30, gt=0, allow_inf_nan=False)
+    steps: int | None = Field(default=None, gt=0)
+    validation: float = Field(default=0.2, ge=0, lt=1)  # the share of frames that is held back
+    seed: int = Field(default=0, ge=0)
+    learning_rate: float = Field(default=3e-3, gt=0, lt=1)
     anneal: bool = True
     weight_decay: float = 0.05
     anchored: bool = False  # decay towards the starting weights, and keep their batch statistics

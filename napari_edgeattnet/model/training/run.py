@@ -46,6 +46,16 @@ class Run:
         self._training, self._held_back = split_by_date(
             examples, job.recipe.validation, card.training_frames, job.recipe.seed
         )
+        if job.held_back:
+            self._training, self._held_back = (
+                examples,
+                finished_examples(job.held_back, job.images)[0],
+            )
+            seen = {*card.training_frames, *frame_names(examples)}
+            if shared := sorted(seen.intersection(frame_names(self._held_back))):
+                raise InputError(
+                    f"{job.held_back}: {shared[0]} is trained on, so it cannot be held back"
+                )
         self._identity = repr((card.name, job.tracer, frame_names(self._training)))
         probe = job.output.with_suffix(".writable")
         write_atomically(probe, b"")
@@ -133,9 +143,7 @@ class Run:
             yield Ended(model=job.output)
 
     def _scores(self, weights: Weights) -> dict[str, float]:
-        return scores(
-            [pair.tally() for pair in predictions(weights, self._held_back, self._device)]
-        )
+        return scores([pair.tally for pair in predictions(weights, self._held_back, self._device)])
 
     def _write(self, weights: Weights, path: Path, fit: Fit, score: dict[str, float]) -> None:
         old, held = weights.card, frame_names(self._held_back)

@@ -10,7 +10,7 @@ from napari_edgeattnet.filaments import Box, Mask, curves
 from napari_edgeattnet.model.canvas import Canvas
 from napari_edgeattnet.model.card import Preprocessing
 from napari_edgeattnet.model.device import Device
-from napari_edgeattnet.model.network import EdgeAttNet
+from napari_edgeattnet.model.network import UNet, build_network
 from napari_edgeattnet.model.trace import stroke_plane
 from napari_edgeattnet.model.training.crops import Scene, random_crops
 from napari_edgeattnet.model.training.examples import Example
@@ -19,7 +19,7 @@ from napari_edgeattnet.model.training.recipe import Recipe
 from napari_edgeattnet.model.weights import Weights
 
 
-def give_tracer(weights: Weights) -> EdgeAttNet:
+def give_tracer(weights: Weights) -> UNet:
     """The model's tracer. A new one starts as its network, with one more input for the stroke."""
     card = weights.card
     if card.preprocessing.stage != "contrast":
@@ -27,7 +27,7 @@ def give_tracer(weights: Weights) -> EdgeAttNet:
     if weights.tracer is None:
         architecture = card.architecture.model_copy(update={"inputs": 2})
         weights.card = card.model_copy(update={"tracer": architecture})
-        weights.tracer = EdgeAttNet(architecture)
+        weights.tracer = build_network(architecture)
         state, first = weights.network.state_dict(), "encoder.0.0.weight"
         state[first] = torch.cat([state[first], 0.02 * torch.randn_like(state[first])], dim=1)
         weights.tracer.load_state_dict(state)

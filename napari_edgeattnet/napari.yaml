@@ -1,0 +1,40 @@
+name: napari-edgeattnet
+display_name: EdgeAttNet
+categories: [Annotation, Segmentation, IO]
+contributions:
+  commands:
+    - id: napari-edgeattnet.review
+      title: Review filaments
+      python_name: napari_edgeattnet.ui.review_dock:ReviewDock
+    - id: napari-edgeattnet.tune
+      title: Fine-tune the model
+      python_name: napari_edgeattnet.ui.tuning_dock:TuningDock
+    - id: napari-edgeattnet.reader
+      title: Open H-alpha frames or MAGFiLO labels
+      python_name: napari_edgeattnet.ui.plugin:get_reader
+    - id: napari-edgeattnet.writer
+      title: Export done frames as MAGFiLO COCO
+      python_name: napari_edgeattnet.ui.plugin:write_labels
+    - id: napari-edgeattnet.sample
+      title: Open a synthetic Sun
+      python_name: napari_edgeattnet.ui.plugin:open_sample
+  widgets:
+    - command: napari-edgeattnet.review
+      display_name: Review
+    - command: napari-edgeattnet.tune
+      display_name: Fine-tune
+  readers:
+    - command: napari-edgeattnet.reader
+      accepts_directories: true
+      # The reader declines JSON files that are not COCO.
+      filename_patterns:
+        ["*.fits", "*.fts", "*.fit", "*.fz", "*.gz", "*.jpeg", "*.jpg", "*.png", "*.tif", "*.tiff", "*.json"]
+  writers:
+    - command: napari-edgeattnet.writer
+      display_name: MAGFiLO COCO
+      layer_types: ["image*", "labels*", "vectors*"]
+      filename_extensions: [".json"]
+  sample_data:
+    - command: napari-edgeattnet.sample
+      key: synthetic-sun
+      display_name: Synthetic Sun

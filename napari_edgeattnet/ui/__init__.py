@@ -1,0 +1,1 @@
+"""Layers, mouse tools and docks: the only place with napari or Qt."""

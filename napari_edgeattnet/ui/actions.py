@@ -1,0 +1,99 @@
+"""Every key, in one table. Bindings, buttons and the help page are all made from it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from napari_edgeattnet.filaments import Chirality
+from napari_edgeattnet.review import commands
+from napari_edgeattnet.ui.tools import Tool
+
+if TYPE_CHECKING:
+    from napari_edgeattnet.ui.workspace import Workspace
+
+Run = Callable[["Workspace"], str | None]
+_SHOWN = {"Right": "→", "Left": "←", "Up": "↑", "Down": "↓", "Delete": "Del", "Escape": "Esc"}
+
+
+class Action(NamedTuple):
+    keys: list[str]
+    help: str
+    run: Run
+
+    @property
+    def key(self) -> str:
+        """The first key, as it is shown."""
+        return _SHOWN.get(self.keys[0], self.keys[0])
+
+
+def _on_editor(command: Callable[..., str], *arguments: object, **options: object) -> Run:
+    return lambda work: command(work.open_editor, *arguments, **options)
+
+
+def _visiting(command: Callable[..., str | None], *arguments: object) -> Run:
+    return lambda work: work.visit(command, *arguments)
+
+
+def _tool(tool: Tool) -> Run:
+    return lambda work: work.choose_tool(tool)
+
+
+def _accept(work: "Workspace") -> str:
+    return work.visit(commands.accept, blind=work.canvas.is_blind)
+
+
+def _done(work: "Workspace") -> str:
+    return commands.toggle_done(work.open_editor, blind=work.canvas.is_blind)
+
+
+_TABLE: list[tuple[str, str, Run]] = [
+    ("Right", "Next frame", lambda work: work.open_session.step(1)),
+    ("Left", "Previous frame", lambda work: work.open_session.step(-1)),
+    ("Down", "Next filament", _visiting(commands.select_next, 1)),
+    ("Up", "Previous filament", _visiting(commands.select_next, -1)),
+    ("A Enter", "Accept: with its class, and go on", _accept),
+    ("1", "Left: sinistral", _on_editor(commands.set_class, Chirality.LEFT)),
+    ("2", "Right: dextral", _on_editor(commands.set_class, Chirality.RIGHT)),
+    ("3", "Unidentifiable", _on_editor(commands.set_class, Chirality.UNIDENTIFIABLE)),
+    ("Delete Backspace", "Delete: the selected filament", _visiting(commands.delete)),
+    ("O", "Out of scope: real, but not to be labelled", _visiting(commands.toggle_scope)),
+    ("D", "Frame done: accepts what is left; again reopens it", _done),
+    ("Ctrl+Z", "Undo", lambda work: f"Undone: {work.open_editor.undo()}."),
+    ("Ctrl+Shift+Z", "Redo", lambda work: f"Redone: {work.open_editor.redo()}."),
+    ("Q", "Select: and pan", _tool(Tool.SELECT)),
+    ("W", "Shape: barbs, trace, split, merge", _tool(Tool.SHAPE)),
+    ("S", "Spine: move or redraw it", _tool(Tool.SPINE)),
+    ("P", "Paint", _tool(Tool.PAINT)),
+    ("E", "Erase", _tool(Tool.ERASE)),
+    ("N", "New: paint a new filament", _tool(Tool.NEW)),
+    ("[", "Smaller brush", lambda work: work.resize_brush(-1)),
+    ("]", "Larger brush", lambda work: work.resize_brush(1)),
+    ("-", "Tighten: the outline", _on_editor(commands.refit, looser=False)),
+    ("=", "Loosen: the outline", _on_editor(commands.refit, looser=True)),
+    ("Shift+S", "Automatic spine", _on_editor(commands.reset_spine)),
+    ("J", "Next barb", lambda work: work.step_barb(1)),
+    ("Shift+J", "Previous barb", lambda work: work.step_barb(-1)),
+    ("X", "Remove barb: the ringed one", lambda work: work.on_barb(commands.remove_barb)),
+    ("U", "Uncertain barb: the ringed one", lambda work: work.on_barb(commands.doubt_barb)),
+    ("G", "Next stage", lambda work: work.canvas.step_stage(1)),
+    ("Shift+G", "Previous stage", lambda work: work.canvas.step_stage(-1)),
+    ("K", "Lock contrast", lambda work: work.toggle_contrast_lock()),
+    ("Shift+H", "Blind: hide suggestions until you choose", lambda work: work.toggle_blind()),
+    ("Escape", "Whole Sun: or drop the stroke", lambda work: work.back_out()),
+]
+ACTIONS = {text.split(":")[0]: Action(keys.split(), text, run) for keys, text, run in _TABLE}
+
+HIDE_KEY, PAN_KEY = "H", "Space"
+GESTURES = {
+    f"Hold {HIDE_KEY}": "Hide all overlays",
+    f"Hold {PAN_KEY}": "Pan, in any tool",
+    "Click": "Select; take a dashed candidate",
+    "Ctrl+click a barb": "Remove it",
+    "Shift+click a barb": "Mark it uncertain, or certain again",
+    "Shift+wheel": "Tighten or loosen",
+    "W: drag outwards": "Add a barb",
+    "W: drag a barb's tip": "Re-aim it",
+    "W: draw along": "Trace a missed filament",
+    "W: draw from an end": "Extend the filament",
+    "W: draw across": "Split",
+    "W: drag to another": "Merge",
+}

@@ -1,0 +1,96 @@
+"""Filaments as coloured line segments. Nothing here knows napari."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+
+from napari_edgeattnet.filaments import (
+    Barb,
+    BarbStatus,
+    Chirality,
+    Decider,
+    Filament,
+    Mask,
+    Outline,
+    curves,
+)
+from napari_edgeattnet.filaments.evidence import FARTHEST_ANGLE
+from napari_edgeattnet.filaments.outline import rings
+from napari_edgeattnet.frames import Disk
+
+# After Okabe and Ito, so that colour-blind eyes can tell them apart.
+PENDING, ACCEPTED, CURSOR, FAINT, MUTED = "#F0E442", "#00E0A8", "#FFFFFF", "#F8A0D8", "#C8C8C8"
+DIMMED = "70"  # the opacity of all outlines but the selected one
+BEARINGS = {
+    Chirality.LEFT: "#56B4E9",
+    Chirality.RIGHT: "#FF7A1A",
+    Chirality.UNIDENTIFIABLE: "#F0F0F0",
+}
+
+_traced: WeakKeyDictionary[Outline, np.ndarray] = WeakKeyDictionary()
+
+
+class Lines(NamedTuple):
+    segments: np.ndarray  # (n, 2 ends, x and y)
+    colour: str
+
+
+def segments(line: np.ndarray) -> np.ndarray:
+    return np.stack([line[:-1], line[1:]], axis=1).astype(np.float32)
+
+
+def dashes(line: np.ndarray, dash: float) -> np.ndarray:
+    return segments(curves.resampled(line, dash))[::2]
+
+
+def circle(centre: Iterable[float], radius: float, points: int = 32) -> np.ndarray:
+    angles = np.linspace(0, 2 * np.pi, points + 1)
+    return np.array(list(centre)) + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def rim(mask: Mask) -> np.ndarray:
+    """A mask's edge, with the pixels' staircase straightened."""
+    simple = (cv2.approxPolyDP(ring.astype(np.float32), 0.8, True)[:, 0] for ring in rings(mask))
+    return np.concatenate([segments(np.vstack([ring, ring[:1]])) for ring in simple])
+
+
+def outline(filament: Filament, colour: str, dashed: bool = False) -> Lines:
+    if filament.outline not in _traced:
+        _traced[filament.outline] = rim(filament.mask)
+    found = _traced[filament.outline]
+    return Lines(np.stack([found[:, 0], found.mean(axis=1)], axis=1) if dashed else found, colour)
+
+
+def state_colour(filament: Filament) -> str:
+    return MUTED if not filament.in_scope else PENDING if filament.is_pending else ACCEPTED
+
+
+def is_veiled(filament: Filament, blind: bool) -> bool:
+    """In blind mode nothing may hint at a class until the person has chosen one."""
+    return blind and filament.class_by is Decider.MODEL
+
+
+def anatomy(filament: Filament, blind: bool, focus: Barb | None = None) -> list[Lines]:
+    """The spine in its class's colour, and each barb in its bearing's."""
+
+    def colour(chirality: Chirality) -> str:
+        return BEARINGS[Chirality.UNIDENTIFIABLE if is_veiled(filament, blind) else chirality]
+
+    lines = [Lines(segments(filament.spine), colour(filament.chirality))]
+    for barb in filament.barbs:
+        if barb.status is BarbStatus.UNCERTAIN:
+            lines.append(Lines(dashes(barb.line, 2), MUTED))
+        else:
+            lines.append(Lines(segments(barb.line), colour(barb.bearing)))
+        if barb == focus:
+            lines.append(Lines(segments(circle(barb.tip, 5)), CURSOR))
+    return lines
+
+
+def guide(disk: Disk) -> list[Lines]:
+    """The meridians 70° east and west, beyond which MAGFiLO's annotators left filaments out."""
+    meridians = circle((0, 0), disk.radius, 240) * (np.sin(FARTHEST_ANGLE), 1) + (disk.x, disk.y)
+    return [Lines(segments(meridians)[::2], MUTED)]

@@ -1,0 +1,152 @@
+"""Our napari layers. They are views: data is swapped in, and never read back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import napari
+import numpy as np
+from napari.layers import Image, Labels, Layer, Vectors
+from napari.utils.colormaps import CyclicLabelColormap
+from napari.utils.colormaps.standardize_color import transform_color
+
+from napari_edgeattnet.filaments import Box, Filament
+from napari_edgeattnet.ui.drawing import Lines
+from napari_edgeattnet.ui.stages import ATTENTION, STAGES
+
+FILAMENTS = "Filaments"
+GUIDE, OUTLINES, ANATOMY, POINTER = "70° guide", "Outlines", "Spines and barbs", "Pointer"
+_LINE_WIDTHS = {GUIDE: 1.0, OUTLINES: 1.4, ANATOMY: 2.0, POINTER: 1.5}  # on the screen
+OVERLAYS = (FILAMENTS, *_LINE_WIDTHS)
+NOTHING = np.zeros((1, 1), np.float32)
+
+
+class Layers:
+    """Found by role, so renaming does no harm; one that is deleted is put back."""
+
+    def __init__(self, viewer: napari.Viewer, equip: Callable[[Layer], None]) -> None:
+        self._viewer = viewer
+        self._by_role: dict[str, Layer] = {}
+        self._covers: dict[str, tuple[float, np.ndarray]] = {}  # pixel size, corner's x and y
+        self._is_placing = False
+        for stage in STAGES:
+            self._by_role[stage.name] = Image(
+                NOTHING, name=stage.name, visible=False, colormap=stage.colormap,
+                contrast_limits=stage.limits, interpolation2d="linear",
+            )  # fmt: skip
+        self[ATTENTION.name].opacity = 0.6
+        tint = CyclicLabelColormap(
+            colors=["transparent", "#F0E442", "#56B4E9", "#00C896", "#E890C0"]
+        )
+        self._by_role[FILAMENTS] = Labels(
+            NOTHING.astype(np.uint16), name=FILAMENTS, visible=False, opacity=0.2, colormap=tint
+        )
+        for role in _LINE_WIDTHS:
+            layer = self._by_role[role] = Vectors(name=role, ndim=2, vector_style="line", opacity=1)
+            layer.opacity = 0.45 if role == GUIDE else 0.9
+            layer._max_vectors_thumbnail = 8  # napari draws thumbnails in a slow Python loop
+        for layer in self:
+            layer.locked = True
+            layer.events.mode.connect(self._keep_mode)
+            for name in ("scale", "translate", "affine"):
+                getattr(layer.events, name).connect(self._follow_transform)
+            equip(layer)
+
+    def __getitem__(self, role: str) -> Layer:
+        return self._by_role[role]
+
+    def __iter__(self) -> Iterator[Layer]:
+        return iter(self._by_role.values())
+
+    def restore(self) -> None:
+        listed = self._viewer.layers
+        for index, layer in enumerate(self):
+            if layer not in listed:
+                later = (listed.index(other) for other in list(self)[index:] if other in listed)
+                listed.insert(next(later, len(listed)), layer)
+
+    def show_picture(self, role: str, picture: np.ndarray, covers: Box | None = None) -> None:
+        layer = self[role]
+        if layer.data is not picture:
+            layer.data = picture
+        if covers:
+            self._covers[role] = covers.shape[0] / len(picture), covers.origin
+            self._place(role, self[FILAMENTS])
+
+    def show_masks(self, filaments: Sequence[Filament], shape: tuple[int, int]) -> None:
+        numbers = np.zeros(shape, np.uint16)
+        for number, filament in enumerate(filaments, 1):
+            numbers[filament.mask.box.slices][filament.mask.pixels] = number
+        self[FILAMENTS].data = numbers
+
+    def show_lines(self, role: str, lines: Sequence[Lines]) -> None:
+        layer = self[role]
+        if not lines and not len(layer.data):
+            return
+        ends = np.concatenate([np.empty((0, 2, 2)), *(line.segments for line in lines)])[..., ::-1]
+        vectors = np.stack([ends[:, 0] - 0.5, ends[:, 1] - ends[:, 0]], axis=1)
+        if not lines:
+            layer.data = vectors
+            return
+        colours = np.array([_rgba(line.colour) for line in lines])
+        with layer.events.set_data.blocker():  # the mesh is built once, when the colours follow
+            layer.data = vectors
+        layer.edge_color = colours.repeat([len(line.segments) for line in lines], axis=0)
+
+    def fit_line_widths(self) -> None:
+        for role, width in _LINE_WIDTHS.items():
+            wanted = width * self.pixels_per_screen_pixel()
+            if abs(self[role].edge_width / wanted - 1) > 0.15:
+                self[role].edge_width = wanted
+
+    def pixels_per_screen_pixel(self) -> float:
+        return float(1 / (self._viewer.scene.camera.zoom * np.abs(self[FILAMENTS].scale).mean()))
+
+    def point_at(self, world: Sequence[float]) -> np.ndarray:
+        """From napari's rows and columns of pixel centres to our x, y of corners."""
+        return np.asarray(self[FILAMENTS].world_to_data(world))[::-1] + 0.5
+
+    def zoom_to(self, box: Box, share: float) -> None:
+        """Centre a box, filling a share of the canvas."""
+        corners = np.array(
+            [self[FILAMENTS].data_to_world((y - 0.5, x - 0.5)) for x in box[::2] for y in box[1::2]]
+        )
+        shown = [axis - (self._viewer.dims.ndim - 2) for axis in self._viewer.dims.displayed[-2:]]
+        corners = corners[:, shown if min(shown) >= 0 else [0, 1]]
+        camera = self._viewer.scene.camera
+        camera.center = tuple(corners.mean(axis=0))
+        camera.zoom = share * float(np.min(self._viewer.canvas.size / np.ptp(corners, axis=0)))
+        self.fit_line_widths()
+
+    def _keep_mode(self, event: Any) -> None:
+        """napari's own brush and transform would change the view and not the labels."""
+        if event.source.mode != "pan_zoom":
+            event.source.mode = "pan_zoom"
+
+    def _follow_transform(self, event: Any) -> None:
+        """Scaling or moving one layer takes all the others along."""
+        if not self._is_placing:
+            is_patch = any(
+                self[role] is event.source and (size != 1 or corner.any())
+                for role, (size, corner) in self._covers.items()
+            )
+            for role in self._by_role:
+                self._place(role, self[FILAMENTS] if is_patch else event.source)
+
+    def _place(self, role: str, like: Layer) -> None:
+        layer, (size, corner) = self[role], self._covers.get(role, (1, np.zeros(2)))
+        scale, offset = like.scale * size, corner[::-1] + (size - 1) / 2
+        translate = like.translate + like.scale * offset
+        self._is_placing = True
+        try:
+            if not (np.allclose(layer.scale, scale) and np.allclose(layer.translate, translate)):
+                layer.scale, layer.translate = scale, translate
+            if not np.allclose(layer.affine.affine_matrix, like.affine.affine_matrix):
+                layer.affine = like.affine.affine_matrix
+        finally:
+            self._is_placing = False
+
+
+@cache
+def _rgba(colour: str) -> np.ndarray:
+    return transform_color(colour)[0]

@@ -1,0 +1,204 @@
+"""The Fine-tune dock: a form, the run's curves, its verdict, and the list of models."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import napari
+from magicgui.widgets import ComboBox, Container, FileEdit, FloatSpinBox
+from qtpy.QtCore import QSize
+from qtpy.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.model.card import Card
+from napari_edgeattnet.model.library import DEFAULT, known_models, read_card
+from napari_edgeattnet.review.tuning import Plan, Request
+from napari_edgeattnet.ui.pictures import Curves, TwoModels, show_picture
+from napari_edgeattnet.ui.tuner import Tuner
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
+from napari_edgeattnet.ui.workspace import Workspace
+
+PROJECT, FILE = "This project's done frames", "A MAGFiLO file"
+
+
+class TuningDock(QWidget):
+    def __init__(self, napari_viewer: napari.Viewer) -> None:
+        super().__init__()
+        self.workspace = Workspace.of(napari_viewer)
+        self.tuner = self.workspace.findChild(Tuner) or Tuner(self.workspace)
+        self._cards = _readable_cards()
+        self._chosen: str | None = None
+        self.form = Container(
+            widgets=[
+                ComboBox(name="source", label="Learn from", choices=[PROJECT, FILE]),
+                FileEdit(name="file", label="Labels", filter="*.json"),
+                FileEdit(
+                    name="images", label="Frames", mode="d", tooltip="Empty: beside the labels"
+                ),
+                ComboBox(
+                    name="start",
+                    label="Start from",
+                    choices=lambda _: list(self._cards),
+                    value=self._in_use(),
+                ),
+                ComboBox(name="device", label="Device", choices=["auto", "cpu", "cuda", "mps"]),
+                FloatSpinBox(
+                    name="minutes",
+                    label="Minutes",
+                    value=Request.minutes,
+                    min=0.01,
+                    max=10_000,
+                    step=1,
+                ),
+            ]
+        )
+        self.form.margins = (0, 0, 0, 0)
+        self.bar, self.curves, self.status = QProgressBar(), Curves(), label()
+        self.models, self.details = Table({"Model": 0, "PQ": 40, "Dice": 40, "": 48}), label()
+        self.buttons = {
+            "Fine-tune": button("Fine-tune", self._start),
+            "Stop": button("Stop", self.tuner.stop),
+            "Resume": button("Resume", self.tuner.resume),
+            "Pictures": button("Pictures", self._show_pictures),
+            "Switch to it": button("Switch to it", self._switch),
+            "Side by side": button("Side by side", self._compare),
+        }
+        self._lay_out()
+        self.form.source.changed.connect(self._refresh)
+        self.models.chosen.connect(self._choose)
+        self.tuner.changed.connect(self._on_progress)
+        self._on_progress()
+
+    def sizeHint(self) -> QSize:  # noqa: N802
+        return QSize(340, 600)
+
+    def _lay_out(self) -> None:
+        buttons = list(self.buttons.values())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 2)
+        layout.setSpacing(4)
+        layout.addWidget(self.form.native)
+        layout.addLayout(row(*buttons[:3]))
+        layout.addWidget(self.bar)
+        layout.addWidget(self.curves, 3)
+        layout.addWidget(self.status)
+        layout.addWidget(self.models, 2)
+        layout.addWidget(self.details)
+        layout.addLayout(row(*buttons[3:]))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def request(self) -> Request:
+        form, from_file = self.form, self.form.source.value == FILE
+        if from_file and form.file.value == Path():
+            raise InputError("Choose a MAGFiLO file.")
+        return Request(
+            labels=form.file.value if from_file else None,
+            images=form.images.value if form.images.value != Path() else None,
+            start=form.start.value,
+            device=form.device.value,
+            minutes=form.minutes.value,
+        )
+
+    def _start(self) -> None:
+        session = self.workspace.session
+        try:
+            request, project = self.request(), session.project if session else None
+        except InputError as error:
+            self.tuner.tell(error)
+        else:
+            self.tuner.start(lambda: Plan.of(request, project))
+
+    def _in_use(self) -> str:
+        session = self.workspace.session
+        name = session.bookmark.model if session else None
+        return name if name in self._cards else DEFAULT
+
+    def _choose(self, place: int) -> None:
+        self._chosen = list(self._cards)[place]
+        self._refresh()
+
+    def _switch(self) -> None:
+        if self.workspace.session is None or self._chosen is None:
+            self.tuner.tell(InputError("Open frames first: the choice is kept with their project."))
+            return
+        self.workspace.session.switch_model(self._chosen)
+        self.form.start.value = self._chosen
+        self._refresh()
+
+    def _compare(self) -> None:
+        if self.workspace.editor is None or self._chosen is None:
+            self.tuner.tell(InputError("Open a frame first."))
+        else:
+            TwoModels(
+                self.workspace.editor, [self._in_use(), self._chosen], self.workspace.device, self
+            )
+
+    def _show_pictures(self) -> None:
+        if path := self._pictures():
+            show_picture(path, self)
+
+    def _pictures(self) -> Path | None:
+        model = known_models().get(self._chosen or "")
+        return (
+            next((path for path in [model.with_suffix(".png")] if path.exists()), None)
+            if model
+            else None
+        )
+
+    def _on_progress(self) -> None:
+        tuner = self.tuner
+        self.bar.setValue(round(100 * tuner.progress))
+        self.curves.plot(tuner.events)
+        self.status.setText(tuner.status)
+        self.status.setStyleSheet(WARNING_STYLE if tuner.has_failed else "")
+        if not tuner.is_running:
+            self._cards = _readable_cards()
+            self._chosen = tuner.newest if tuner.newest in self._cards else self._chosen
+            self.form.start.reset_choices()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        cards, in_use, running = list(self._cards.items()), self._in_use(), self.tuner.is_running
+        self.form.file.visible = self.form.images.visible = self.form.source.value == FILE
+        self.form.enabled = not running
+
+        def cells(place: int) -> tuple[str, ...]:
+            name, card = cards[place]
+            scores = (f"{card.scores[key]:.2f}" if card.scores else "–" for key in ("pq", "dice"))
+            return name, *scores, "in use" * (name == in_use)
+
+        chosen = self._cards.get(self._chosen or "")
+        self.models.fill(
+            len(cards), cells, list(self._cards).index(self._chosen or "") if chosen else None
+        )
+        self.details.setText(
+            _origin(chosen) if chosen else "Click a model to see where it came from."
+        )
+        is_other = chosen is not None and self._chosen != in_use
+        enabled = [
+            not running,
+            running,
+            not running and Plan.unfinished(),
+            self._pictures(),
+            is_other,
+            is_other,
+        ]
+        for widget, state in zip(self.buttons.values(), enabled, strict=True):
+            widget.setEnabled(bool(state))
+
+
+def _readable_cards() -> dict[str, Card]:
+    cards = {}
+    for name, path in known_models().items():
+        with suppress(InputError):  # a stray file in the folder is not a model
+            cards[name] = read_card(path)
+    return cards
+
+
+def _origin(card: Card) -> str:
+    source = f"From {card.parent}" if card.parent and card.name != DEFAULT else "From scratch"
+    scored = (
+        f"scored on its own {len(card.validation_frames)} held-back"
+        if card.scores
+        else "not scored"
+    )
+    return f"{source}; has seen {len(card.training_frames)} frames, {scored}."

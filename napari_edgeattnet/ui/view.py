@@ -1,0 +1,153 @@
+"""What the canvas shows of the editor: the stage, the overlays, the contrast and the zoom."""
+
+from collections.abc import Callable, Iterator
+
+import napari
+from napari.layers import Layer
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_edgeattnet.filaments import Barb, Box
+from napari_edgeattnet.review import Editor
+from napari_edgeattnet.ui import drawing
+from napari_edgeattnet.ui.layers import ANATOMY, GUIDE, NOTHING, OUTLINES, OVERLAYS, POINTER, Layers
+from napari_edgeattnet.ui.stages import ATTENTION, FRAME, STAGES, Stage, local_limits
+
+_CLOSEST = 130  # GONG pixels across the canvas; any closer shows only noise
+
+
+class View(QObject):
+    changed = Signal()
+
+    def __init__(
+        self, viewer: napari.Viewer, equip: Callable[[Layer], None], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self.editor: Editor | None = None
+        self.stage = FRAME
+        self.barb: Barb | None = None  # the one that was stepped to
+        self.is_blind = self.is_contrast_locked = False
+        self._viewer = viewer
+        self._shown: dict[str, object] = {}  # what each part was last drawn from
+        self.layers = Layers(viewer, equip)
+        for stage in STAGES:
+            self.layers[stage.name].events.visible.connect(self._on_visibility)
+        self._zooming = QTimer(self, singleShot=True, interval=80)
+        self._zooming.timeout.connect(self.layers.fit_line_widths)
+        viewer.scene.camera.events.zoom.connect(self._on_zoom)
+        self.layers.restore()
+        self.show_stage(self.stage)
+
+    def show_frame(self, editor: Editor | None) -> None:
+        self.editor, self.barb, self._shown = editor, None, {}
+        for role in (POINTER, *(() if editor else (OUTLINES, ANATOMY))):
+            self.layers.show_lines(role, [])
+        self.layers.show_lines(GUIDE, drawing.guide(editor.frame.disk) if editor else [])
+        if editor is None:
+            self.layers.show_masks([], (1, 1))
+        self.redraw()
+        self.zoom_to_sun()
+
+    def redraw(self) -> None:
+        self.layers.restore()
+        self._draw_stages()
+        if editor := self.editor:
+            self._draw_filaments(editor)
+            self._draw_contrast(editor)
+        self.changed.emit()
+
+    def show_stage(self, stage: Stage) -> None:
+        self.stage = stage
+        shown = (FRAME, stage) if stage is ATTENTION else (stage,)  # attention needs its places
+        for other in STAGES:
+            if self.layers[other.name].visible != (other in shown):
+                self.layers[other.name].visible = other in shown
+        for role in (OUTLINES, ANATOMY):  # they lie just where a map has something to show
+            self.layers[role].opacity = 0.95 if shown[0].colormap == "gray" else 0.15
+        self.take_keys()
+        self.redraw()
+
+    def step_stage(self, step: int) -> None:
+        self.show_stage(STAGES[(STAGES.index(self.stage) + step) % len(STAGES)])
+
+    def take_keys(self) -> None:
+        """Our keys and gestures work while one of our layers is the active one."""
+        self.layers.restore()
+        self._viewer.layers.selection.active = self.layers[self.stage.name]
+
+    def hide_overlays(self) -> Iterator[None]:
+        """Hidden until the generator is resumed, which napari does when the key is let go."""
+        hidden = [self.layers[role] for role in OVERLAYS if self.layers[role].visible]
+        for layer in hidden:
+            layer.visible = False
+        yield
+        for layer in hidden:
+            layer.visible = True
+
+    def zoom_to_sun(self) -> None:
+        if self.editor:
+            disk = self.editor.frame.disk
+            self.layers.zoom_to(
+                Box(int(disk.x), int(disk.y), int(disk.x), int(disk.y)).grown(disk.radius), 0.96
+            )
+
+    def zoom_to_selection(self) -> None:
+        if self.editor is None or self.editor.selected is None:
+            self.zoom_to_sun()
+            return
+        box = Box.around(self.barb.line) if self.barb else self.editor.selected.mask.box
+        margin = max(15, (_CLOSEST * self.editor.frame.disk.scale - max(box.shape)) / 2)
+        self.layers.zoom_to(box.grown(margin), 0.85)
+
+    def _is_new(self, part: str, *sources: object) -> bool:
+        is_new = self._shown.get(part) != sources
+        self._shown[part] = sources
+        return is_new
+
+    def _draw_stages(self) -> None:
+        """A stage is computed only while it is visible."""
+        editor = self.editor
+        for stage in STAGES:
+            is_wanted = editor is not None and self.layers[stage.name].visible
+            sources = editor and is_wanted and stage.depends_on(editor)
+            if self._is_new(stage.name, is_wanted, sources):
+                picture = stage.draw(editor) if editor and is_wanted else None
+                self.layers.show_picture(stage.name, *picture or (NOTHING, None))
+
+    def _draw_filaments(self, editor: Editor) -> None:
+        filaments, selected = editor.labels.filaments, editor.selected
+        if selected is None or self.barb not in selected.barbs:
+            self.barb = None
+        if self._is_new("masks", *(filament.outline for filament in filaments)):
+            self.layers.show_masks(filaments, editor.frame.shape)
+        if self._is_new(OUTLINES, editor.labels, selected, editor.look):
+            lines = [drawing.outline(one, drawing.FAINT, dashed=True) for one in editor.faint]
+            for one in filaments:
+                is_dimmed = selected is not None and one is not selected
+                colour = drawing.state_colour(one) + drawing.DIMMED * is_dimmed
+                lines.append(drawing.outline(one, colour, dashed=not one.in_scope))
+            self.layers.show_lines(OUTLINES, lines)
+        if self._is_new(ANATOMY, filaments, self.is_blind, self.barb):
+            parts = (
+                drawing.anatomy(one, self.is_blind, self.barb) for one in editor.labels.in_scope
+            )
+            self.layers.show_lines(ANATOMY, [line for part in parts for line in part])
+
+    def _draw_contrast(self, editor: Editor) -> None:
+        """It follows the selection, not its edits, so the picture holds still under the brush."""
+        selected, layer = editor.selected, self.layers[self.stage.name]
+        if self.is_contrast_locked or not self.stage.is_photograph:
+            self._shown.pop("contrast", None)
+        elif self._is_new("contrast", self.stage, selected and selected.id) and layer.visible:
+            limits = selected and local_limits(editor, layer.data, selected.mask.box)
+            if tuple(layer.contrast_limits) != (limits or self.stage.limits):
+                layer.contrast_limits = limits or self.stage.limits
+
+    def _on_visibility(self) -> None:
+        self._draw_stages()
+
+    def _on_zoom(self) -> None:
+        self._zooming.start()
+
+    def disconnect_viewer(self) -> None:
+        self._viewer.scene.camera.events.zoom.disconnect(self._on_zoom)
+        self._zooming.stop()

@@ -1,0 +1,113 @@
+"""Small widgets that never take the keyboard away from the canvas, nor read text as markup."""
+
+from collections.abc import Callable, Sequence
+
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from qtpy.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QTableView,
+    QWidget,
+)
+
+WARNING_STYLE = "color: #000; background: #F0E442; padding: 2px; border-radius: 2px;"
+
+
+def label(text: str = "", style: str = "") -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(True)
+    made.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    made.setStyleSheet(style)
+    made.setText(text)
+    return made
+
+
+def button(text: str, on_click: Callable[[], object], checkable: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setCheckable(checkable)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setStyleSheet("QPushButton:checked { background: #0072B2; color: white; }")
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def row(*widgets: QWidget) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    layout.setSpacing(3)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, titles: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.titles, self.count = titles, 0
+        self.cells: Callable[[int], Sequence[str]] = lambda _: ()
+
+    def rowCount(self, _parent: QModelIndex | None = None) -> int:  # noqa: N802
+        return self.count
+
+    def columnCount(self, _parent: QModelIndex | None = None) -> int:  # noqa: N802
+        return len(self.titles)
+
+    def data(self, index: QModelIndex, role: int) -> str | None:
+        return (
+            self.cells(index.row())[index.column()] if role == Qt.ItemDataRole.DisplayRole else None
+        )
+
+    def headerData(self, section: int, _orientation: object, role: int) -> str | None:  # noqa: N802
+        is_title = role == Qt.ItemDataRole.DisplayRole and section < len(self.titles)
+        return self.titles[section] if is_title else None
+
+
+class Table(QTableView):
+    """Cells are asked for as they come into sight, so any number of rows costs the same."""
+
+    chosen = Signal(int)
+
+    def __init__(self, columns: dict[str, int]) -> None:
+        """`columns` gives titles and widths; a width of 0 takes the room that is left."""
+        super().__init__()
+        self._rows = _Rows(list(columns), self)
+        self.setModel(self._rows)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet(
+            "QTableView::item:selected { background: #0072B2; color: white; }"
+            "QHeaderView::section { padding: 1px 3px; }"
+        )
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setMinimumHeight(60)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(1)
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for column, width in enumerate(columns.values()):
+            header.resizeSection(column, width)
+            if not width:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+
+    def fill(self, count: int, cells: Callable[[int], Sequence[str]], current: int | None) -> None:
+        self._rows.cells = cells
+        if count != self._rows.count:
+            self._rows.beginResetModel()
+            self._rows.count = count
+            self._rows.endResetModel()
+        if current is None:
+            self.clearSelection()
+        else:
+            self.selectRow(current)
+        self.viewport().update()

@@ -1,0 +1,231 @@
+"""One viewer's review: its session, canvas and mouse. Docks come and go; this stays."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import napari
+from napari.layers import Layer
+from napari.utils.notifications import show_warning
+from qtpy.QtCore import QEvent, QObject, QTimer, Signal
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Barb, Filament
+from napari_edgeattnet.review import Editor, Session, commands
+from napari_edgeattnet.review.opening import Opened, open_paths
+from napari_edgeattnet.ui.actions import ACTIONS, HIDE_KEY, PAN_KEY, Action
+from napari_edgeattnet.ui.layers import FILAMENTS, POINTER
+from napari_edgeattnet.ui.plugin import PROJECT_KEY
+from napari_edgeattnet.ui.tools import Mouse, Tool
+from napari_edgeattnet.ui.view import View
+
+_BRUSHES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60)
+
+
+class Workspace(QObject):
+    changed = Signal()
+    said = Signal(str, bool)  # the text, and whether it is a complaint
+    closing = Signal()
+
+    _open: ClassVar[dict[int, "Workspace"]] = {}
+
+    @classmethod
+    def of(cls, viewer: napari.Viewer) -> "Workspace":
+        viewer = getattr(viewer, "__wrapped__", viewer)  # docks are given a proxy
+        if id(viewer) not in cls._open:
+            cls._open[id(viewer)] = cls(viewer)
+        return cls._open[id(viewer)]
+
+    def __init__(self, viewer: napari.Viewer) -> None:
+        super().__init__()
+        self.viewer = viewer
+        self.annotator: str | None = None
+        self.device: str | None = None
+        self.session: Session | None = None
+        self.view: View | None = None  # layers are made when there is something to show
+        self.mouse = Mouse(self)
+        self._timer = QTimer(self, interval=25)
+        self._timer.timeout.connect(self._poll)
+        # napari has no public event for a closed viewer.
+        viewer.window._qt_window.installEventFilter(self)
+
+    def eventFilter(self, _window: QObject, event: QEvent) -> bool:  # noqa: N802
+        if event.type() == QEvent.Type.DeferredDelete:
+            self.close()
+        return False
+
+    def close(self) -> None:
+        if self._open.pop(id(self.viewer), None):
+            self._timer.stop()
+            self.closing.emit()
+            if self.view:
+                self.view.disconnect_viewer()
+            if self.session:
+                self.session.close()
+            self.session = self.view = None
+
+    @property
+    def editor(self) -> Editor | None:
+        return self.session.editor if self.session else None
+
+    @property
+    def open_session(self) -> Session:
+        if self.session is None:
+            raise InputError("Open a folder of frames first.")
+        return self.session
+
+    @property
+    def open_editor(self) -> Editor:
+        if self.editor is None:
+            raise InputError(self.open_session.problem)
+        return self.editor
+
+    @property
+    def canvas(self) -> View:
+        if self.view is None:
+            raise InputError("Open a folder of frames first.")
+        return self.view
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Frames go into a project that the person chose; otherwise each folder has its own."""
+        session = self.session
+        chosen = session.project if session and not session.project.is_default else None
+        self.show(open_paths(paths, chosen, session.files.values() if session else ()))
+
+    def show(self, opened: Opened) -> None:
+        if self.session and self.session.project.folder == opened.project.folder:
+            self.session.refresh(opened.frames)
+        else:
+            session = Session(opened.project, self.annotator, self.device, opened.frames)
+            if self.session:
+                self.session.close()
+            self._adopt(session)
+        if opened.report:
+            self.say(opened.report)
+
+    def _adopt(self, session: Session) -> None:
+        self.session = session
+        if self.view is None:
+            self.view = View(self.viewer, self._equip, self)
+            self.view.changed.connect(self.changed)
+        self.view.is_blind = session.bookmark.blind
+        for layer in self.view.layers:
+            layer.metadata[PROJECT_KEY] = str(session.project.folder)
+        session.frame_changed.connect(self._on_frame)
+        session.changed.connect(self.view.redraw)
+        session.failed.connect(self.complain)
+        self.view.take_keys()
+        self._on_frame()
+        self._timer.start()
+
+    def _on_frame(self) -> None:
+        session, editor = self.open_session, self.editor
+        self.canvas.show_frame(editor)
+        if session.problem:
+            self.complain(session.problem)
+        else:
+            self.say("")
+
+    def _poll(self) -> None:
+        if self.session and self.view:
+            self.session.poll()
+            if self.viewer.layers and not self.viewer.layers.selection:
+                self.view.take_keys()
+
+    def _equip(self, layer: Layer) -> None:
+        """Keys and mouse go on our own layers, so they give way while another layer is active."""
+        for action in ACTIONS.values():
+            for key in action.keys:
+                layer.bind_key(key, lambda _, action=action: self.perform(action), overwrite=True)
+        layer.bind_key(HIDE_KEY, self._hide_overlays, overwrite=True)
+        layer.bind_key(PAN_KEY, self._pan, overwrite=True)
+        layer.mouse_drag_callbacks.append(self.mouse.on_drag)
+        layer.mouse_move_callbacks.append(self.mouse.on_move)
+        layer.mouse_wheel_callbacks.append(self.mouse.on_wheel)
+
+    def _hide_overlays(self, _layer: Layer) -> Iterator[None]:
+        yield from self.canvas.hide_overlays()
+
+    def _pan(self, _layer: Layer) -> Iterator[None]:
+        self.mouse.is_panning = True
+        yield
+        self.mouse.is_panning = False
+
+    def perform(self, action: Action) -> None:
+        self.attempt(lambda: action.run(self))
+
+    def attempt(self, work: Callable[[], object]) -> None:
+        """Do something for the person, and tell them how it went."""
+        try:
+            outcome = work()
+        except InputError as error:
+            self.complain(str(error))
+        else:
+            if outcome is not None:
+                self.say(str(outcome))
+
+    def in_background(self, meanwhile: str, work: Callable[[], object]) -> None:
+        """Like `attempt`, for slow work that touches no widget. Signals cross threads safely."""
+        self.say(meanwhile)
+        threading.Thread(target=self.attempt, args=[work]).start()
+
+    def say(self, text: str) -> None:
+        self.said.emit(text, False)
+
+    def complain(self, text: str) -> None:
+        self.said.emit(text, True)
+        if not self.receivers(self.said):  # the dock is closed
+            show_warning(text)
+
+    def visit(self, command: Callable[..., str | None], *arguments: Any, **options: Any) -> str:
+        """Run a command that moves the selection, and follow it with the view."""
+        outcome = command(self.open_editor, *arguments, **options)
+        self.canvas.zoom_to_selection()
+        return outcome or ""
+
+    def choose_tool(self, tool: Tool) -> None:
+        self.canvas.layers.show_lines(POINTER, [])
+        self.mouse.tool = tool
+        self.canvas.layers[FILAMENTS].visible = tool.is_brush  # the exact pixels
+        self.changed.emit()
+
+    def resize_brush(self, step: int) -> str:
+        place = _BRUSHES.index(self.mouse.brush) + step
+        self.mouse.brush = _BRUSHES[min(max(place, 0), len(_BRUSHES) - 1)]
+        return f"Brush: {self.mouse.brush} px."
+
+    def step_barb(self, step: int) -> str:
+        barbs, view = commands.selected(self.open_editor).barbs, self.canvas
+        if not barbs:
+            raise InputError("This filament has no barbs. Add one with W, dragging outwards.")
+        place = (barbs.index(view.barb) + step if view.barb else min(step, 0)) % len(barbs)
+        view.barb = barbs[place]
+        view.redraw()
+        view.zoom_to_selection()
+        return f"Barb {place + 1} of {len(barbs)}. X removes it, U marks it uncertain."
+
+    def on_barb(self, command: Callable[[Editor, Filament, Barb], str]) -> str:
+        editor, view = self.open_editor, self.canvas
+        if view.barb is None:
+            raise InputError("Step to a barb first, with J.")
+        place = commands.selected(editor).barbs.index(view.barb)
+        outcome = command(editor, commands.selected(editor), view.barb)
+        view.barb = next(iter(commands.selected(editor).barbs[place:]), None)
+        view.redraw()
+        return outcome
+
+    def toggle_contrast_lock(self) -> None:
+        self.canvas.is_contrast_locked ^= True
+        self.canvas.redraw()
+
+    def toggle_blind(self) -> None:
+        self.canvas.is_blind ^= True
+        self.open_session.remember(blind=self.canvas.is_blind)
+        self.canvas.redraw()
+
+    def back_out(self) -> str:
+        if not self.mouse.cancel():
+            self.visit(Editor.select, None)
+        self.canvas.layers.show_lines(POINTER, [])
+        return ""

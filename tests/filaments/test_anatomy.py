@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import napari_edgeattnet as ea
+from napari_edgeattnet.filaments import Box, Mask, curves
+from napari_edgeattnet.synthetic import generate_sun
+
+LEFT, RIGHT, UNIDENTIFIABLE = ea.Chirality
+
+
+def full(mask):
+    return mask.within(Box(0, 0, 2048, 2048))
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    return generate_sun(5, filaments=30, farthest=0.85)
+
+
+def test_an_exit_to_the_right_is_dextral(frame):
+    # Heading east with y down, the right-hand side is south.
+    road = Mask.of_stroke([[900, 1000], [1100, 1000]], 12)
+    exits = Mask.union(Mask.of_stroke([[x, 1000], [x + 22, 1022]], 5) for x in (940, 990, 1040))
+    filament = ea.describe(frame, full(road | exits))
+    assert [barb.bearing for barb in filament.barbs] == [RIGHT] * 3
+    assert filament.chirality == RIGHT == 2
+    assert filament.handedness > 0.5
+
+
+def test_generated_barbs_and_spines_are_found(crowded):
+    frame, right, found, known_count = crowded.frame(), 0, 0, 0
+    for known in crowded.filaments:
+        filament = ea.describe(frame, full(known.mask))
+        tips = np.array([barb.tip for barb in filament.barbs])
+        right += sum(np.linalg.norm(tips - barb.tip, axis=1).min() < 6 for barb in known.barbs)
+        found, known_count = found + len(tips), known_count + len(known.barbs)
+        assert curves.distance_between(filament.spine, known.spine) < 2
+        assert filament.chirality.sign * known.chirality.sign >= 0
+    assert right / found >= 0.85
+    assert right / known_count >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("turn", "sign"), [(np.fliplr, -1), (np.flipud, -1), (np.transpose, -1), (np.rot90, 1)]
+)
+def test_a_mirror_swaps_chirality_and_a_turn_keeps_it(crowded, turn, sign):
+    frame = crowded.frame()
+    turned = replace(frame, image=turn(frame.image))
+    for known in crowded.filaments[:12]:
+        before, after = (
+            ea.describe(frame, full(known.mask)),
+            ea.describe(turned, turn(full(known.mask))),
+        )
+        assert after.chirality.sign == sign * before.chirality.sign
+        assert after.handedness == pytest.approx(sign * before.handedness, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_square_barbs_are_unidentifiable_anywhere_on_the_disk(seed):
+    sun = generate_sun(seed, filaments=30, chirality=UNIDENTIFIABLE, farthest=0.96)
+    frame = sun.frame()
+    filaments = [ea.describe(frame, full(known.mask)) for known in sun.filaments]
+    assert max(abs(one.handedness) for one in filaments) > 0.5  # foreshortening does fake a slant
+    assert {one.chirality for one in filaments} == {UNIDENTIFIABLE}
+
+
+@pytest.mark.parametrize("mask", [np.zeros((2048, 2048), bool), np.ones((5, 5), bool)])
+def test_a_useless_mask_is_refused(frame, mask):
+    with pytest.raises(ea.InputError, match="the mask is"):
+        ea.describe(frame, mask)
