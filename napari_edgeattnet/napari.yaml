@@ -15,9 +15,6 @@ contributions:
     - id: napari-edgeattnet.writer
       title: Export done frames as MAGFiLO COCO
       python_name: napari_edgeattnet.ui.plugin:write_labels
-    - id: napari-edgeattnet.sample
-      title: Open a synthetic Sun
-      python_name: napari_edgeattnet.ui.plugin:open_sample
   widgets:
     - command: napari-edgeattnet.review
       display_name: Review
@@ -35,6 +32,8 @@ contributions:
       layer_types: ["image*", "labels*", "vectors*"]
       filename_extensions: [".json"]
   sample_data:
-    - command: napari-edgeattnet.sample
+    # A sample made by a function must return new layers, so this one goes through the reader.
+    - uri: edgeattnet://sample/synthetic-sun.fits
+      reader_plugin: napari-edgeattnet
       key: synthetic-sun
       display_name: Synthetic Sun

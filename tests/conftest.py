@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from napari_edgeattnet.coco import Record, write_records
+from napari_edgeattnet.cli import main
+from napari_edgeattnet.coco import Record, read_records, write_records
 from napari_edgeattnet.filaments import Labels, State, edits
 from napari_edgeattnet.frames import read_frame
+from napari_edgeattnet.review import Project, import_records
 from napari_edgeattnet.synthetic import generate_sun
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -74,3 +76,30 @@ def labels_file(suns, files, tmp_path_factory):
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def edgeattnet(capsys, monkeypatch):
+    """Run the command; gives its exit status, its output and what it told the person."""
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["edgeattnet", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return int(ended.value.code or 0), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def project(tmp_path, files):
+    project = Project(tmp_path / "project")
+    project.add_frames(files)
+    return project
+
+
+@pytest.fixture
+def labelled(project, files, labels_file):
+    """A project with the true labels imported."""
+    import_records(project, read_records(labels_file), files)
+    return project

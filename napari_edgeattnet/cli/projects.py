@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile
-from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.errors import InputError, cause_of
 
 ProjectFolder = Annotated[Path, typer.Option(metavar="DIR", help="The project's folder.")]
 
@@ -50,11 +50,9 @@ def review(
         chosen = (Project if paths else Project.existing)(project) if project else None
         opened = open_paths(paths, chosen)
     try:
-        import qtpy  # noqa: F401
-    except ImportError:
-        raise InputError('the window needs Qt: install with the "qt" extra') from None
-    from napari_edgeattnet.ui.window import run_window
-
+        from napari_edgeattnet.ui.window import run_window
+    except ImportError as error:
+        raise InputError(f'the window needs Qt, from the "qt" extra: {cause_of(error)}') from error
     run_window(opened, annotator, device)
 
 

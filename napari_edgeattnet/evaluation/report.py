@@ -14,9 +14,12 @@ from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.files import write_atomically
 
 Table = Mapping[str, Mapping[str, object]]  # column -> row -> value
-_STYLE = """body{font:15px system-ui,sans-serif;max-width:70em;margin:2em auto;padding:0 1em}
-table{border-collapse:collapse}td,th{padding:.25em .9em;border-bottom:1px solid #ccc;text-align:right}
-td:first-child{text-align:left}img{max-width:100%}"""
+_HEAD = """<!doctype html><meta charset="utf-8"><title>Filament report</title><style>
+body{font:15px system-ui,sans-serif;max-width:70em;margin:2em auto;padding:0 1em}
+table{border-collapse:collapse}
+td,th{padding:.25em .9em;border-bottom:1px solid #ccc;text-align:right}
+td:first-child{text-align:left}img{max-width:100%}
+</style><h1>Filament report</h1>"""
 
 
 def all_scores(pairs: Sequence[Pair]) -> dict[str, float]:
@@ -58,10 +61,7 @@ def write_report(
         write_atomically(folder / f"{title.lower().replace(' ', '-')}.png", png)
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
         parts.append(f'<h2>{title}</h2><img alt="{title}" src="{source}">')
-    head = f'<!doctype html><meta charset="utf-8"><title>Filament report</title><style>{_STYLE}</style>'
-    write_atomically(
-        folder / "report.html", "\n".join([head, "<h1>Filament report</h1>", *parts]).encode()
-    )
+    write_atomically(folder / "report.html", "\n".join([_HEAD, *parts]).encode())
     return folder / "report.html"
 
 

@@ -48,6 +48,12 @@ class Barb:
         """The barb and a little of its surroundings."""
         return Mask.of_stroke(self.line, np.array([self.width + 4, self.width / 2 + 6]))
 
+    @property
+    def outer_zone(self) -> Mask:
+        """Like `zone`, but sparing the body."""
+        start = self.root + curves.unit(np.subtract(self.tip, self.root)) * (self.width / 2 + 4)
+        return Mask.of_stroke(np.array([start, self.tip]), self.width + 4)
+
     def distance_to(self, point: np.ndarray | Point) -> float:
         step, offset = np.subtract(self.tip, self.root), np.subtract(point, self.root)
         along = np.clip(offset @ step / max(step @ step, 1e-9), 0, 1)

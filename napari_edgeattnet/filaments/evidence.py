@@ -16,9 +16,10 @@ from napari_edgeattnet.filaments.chirality import Chirality, slant
 from napari_edgeattnet.filaments.mask import Mask, depth
 from napari_edgeattnet.frames import Disk, Frame
 
-WEIGHTS = np.array([0.7, 0.7, 1.3])  # outline, threads, barbs
-THRESHOLD = 1.1
+WEIGHTS = np.array([1.01, 0.49, 2.39])  # outline, threads, barbs
+THRESHOLD = 1.4
 FARTHEST_ANGLE = np.radians(70)  # from disk centre; beyond it no class is suggested
+_FULL_TRUST = 0.75  # the mu from which evidence fades towards that angle
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def class_odds(clues: Clues, weights: np.ndarray, threshold: float) -> np.ndarra
     """The probabilities of Left, Right and Unidentifiable: an ordered logit."""
     # Foreshortening fakes a slant, and undoing it overshoots as filaments stand above the
     # surface. So only as much counts as holds both ways.
-    score = np.median([clues.as_seen @ weights, clues.from_above @ weights, 0])
+    agreed = np.median([clues.as_seen, clues.from_above, np.zeros(3)], axis=0)
+    score = agreed @ weights * np.interp(clues.mu, [np.cos(FARTHEST_ANGLE), _FULL_TRUST], [0, 1])
     left, right = expit(-score - threshold), expit(score - threshold)
     return np.array([left, right, 1 - left - right])
 
@@ -117,10 +119,7 @@ def gather_clues(
         edges = np.column_stack(
             [smooth[y + 1, x] - smooth[y - 1, x], smooth[y, x - 1] - smooth[y, x + 1]]
         )
-        return mean_slant(
-            np.column_stack([x, y]) + (box.origin + 0.5),
-            edges,
-        )
+        return mean_slant(np.column_stack([x, y]) + (box.origin + 0.5), edges)
 
     outside_by, inside_by = depth(~inside), depth(inside)
     outline = slant_of_edges(inside, 0.8, outside_by + inside_by <= max(1, 2 * scale))

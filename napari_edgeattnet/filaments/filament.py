@@ -16,6 +16,7 @@ from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.evidence import Evidence, weigh_evidence
 from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
+from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.frames import Frame
 from napari_edgeattnet.lazy import lazy
 
@@ -68,7 +69,18 @@ class Filament:
 
     @property
     def spine(self) -> np.ndarray:
-        return self.outline.spine if self.given_spine is None else self.given_spine
+        return self.automatic_spine if self.given_spine is None else self.given_spine
+
+    @lazy
+    def automatic_spine(self) -> np.ndarray:
+        """What a person has called a barb is never taken for the body, however long it is."""
+        kept = (mark for mark in self.marked_barbs if mark.status is not BarbStatus.REMOVED)
+        barbs = Mask.union(mark.outer_zone for mark in kept)
+        if not barbs:
+            return self.outline.spine
+        slivers = barbs.grown(6)
+        body = Mask.union(piece for piece in (self.mask - barbs).pieces() if piece - slivers)
+        return find_spine(body or self.mask)
 
     @lazy
     def barbs(self) -> tuple[Barb, ...]:
@@ -107,7 +119,7 @@ class Filament:
         """Whether a spine that was set no longer runs the length of the outline."""
         if self.spine_by.is_suggested:
             return False
-        own, automatic = curves.resampled(self.spine), curves.resampled(self.outline.spine)
+        own, automatic = curves.resampled(self.spine), curves.resampled(self.automatic_spine)
         apart = max(
             curves.nearest(own, automatic)[0].max(), curves.nearest(automatic, own)[0].max()
         )

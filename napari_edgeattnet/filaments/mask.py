@@ -213,4 +213,6 @@ NO_PIXELS = Mask.of(np.zeros((0, 0), bool))
 
 def depth(inside: np.ndarray) -> np.ndarray:
     """Each true pixel's distance to the nearest false one."""
-    return cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    rough = cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    # OpenCV's last digits vary with where the array lies in memory, and spines would with them.
+    return np.sqrt(np.rint(rough * rough))

@@ -90,7 +90,7 @@ class Model:
         return [filament.described(stages.frame) for filament in self.look(stages).proposals]
 
     def attention(self, sight: Sight, mask: Mask) -> np.ndarray | None:
-        """Where the EG-MHSA blocks look from a mask, on the canvas: 1 is an even share of it all."""
+        """Where the EG-MHSA blocks look from a mask, on the canvas; 1 is an even share."""
         if sight.prediction.queries is None:
             return None
         side = self.card.preprocessing.side // self.card.architecture.stride
@@ -114,7 +114,7 @@ class Model:
                 batch = torch.from_numpy(planes)[None]
                 batch = batch.to(self.device.torch_device, self.device.precision)
                 outputs = getattr(self, part)(batch)
-                return Prediction(*(one if one is None else one.cpu() for one in outputs))
+                return Prediction._make(one if one is None else one.cpu() for one in outputs)
         except RuntimeError as error:  # MPS has no exception class for this
             if self.device.torch_device.type == "cpu" or "out of memory" not in str(error):
                 raise

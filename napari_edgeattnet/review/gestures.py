@@ -169,7 +169,7 @@ def _crossed(editor: Editor, stroke: np.ndarray) -> Filament | None:
             and not inside[[0, -1]].any()
             and np.sum(~inside) <= _LONGEST_CUT * editor.frame.disk.scale
         ):
-            line = curves.resampled(filament.outline.spine)
+            line = curves.resampled(filament.automatic_spine)
             distances, indices = curves.nearest(line, stroke)
             along = curves.tangents(line)[indices[distances.argmin()]]
             is_across = abs(curves.cross(along, curves.unit(stroke[-1] - stroke[0]))) > 0.5
@@ -186,7 +186,7 @@ def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
 
 def _runs_along(filament: Filament, stroke: np.ndarray) -> bool:
     """Whether a stroke leaves the filament through an end, rather than through a side."""
-    line = curves.resampled(filament.outline.spine)
+    line = curves.resampled(filament.automatic_spine)
     outside = ~filament.mask.contains(stroke)
     leaving = int(outside.argmax())
     index = int(curves.nearest(line, stroke[leaving])[1])

@@ -141,8 +141,7 @@ class Tuning:
                     report(event)
         plan.tidy()
         if ended is None:
-            killed = "it was killed, perhaps for lack of memory. Resume goes on from its last checkpoint."
-            raise InputError(
-                last_line.removeprefix("error: ") if child.returncode == 1 and last_line else killed
-            )
+            if child.returncode == 1 and last_line:
+                raise InputError(last_line.removeprefix("error: "))
+            raise InputError("it was killed, perhaps for lack of memory. Resume goes on with it.")
         return ended

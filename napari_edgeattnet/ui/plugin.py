@@ -9,6 +9,7 @@ import napari
 from napari_edgeattnet.errors import InputError
 
 PROJECT_KEY = "edgeattnet_project"  # in the metadata of our layers
+_SAMPLE = "edgeattnet://sample/synthetic-sun.fits"  # as in napari.yaml
 LayerData = list[tuple[Any, ...]]
 
 
@@ -17,6 +18,10 @@ def get_reader(path: str | list[str]) -> Callable[[str | list[str]], LayerData] 
 
 
 def _paths(path: str | list[str]) -> list[Path]:
+    if path == _SAMPLE:
+        from napari_edgeattnet.synthetic import sample_folder
+
+        return [sample_folder()]
     return [Path(one) for one in (path if isinstance(path, list) else [path])]
 
 
@@ -51,12 +56,6 @@ def _as_images(paths: list[Path]) -> LayerData:
 
     frames = map(read_frame, find_frames(paths))
     return [(frame.image, {"name": frame.name}, "image") for frame in frames]
-
-
-def open_sample() -> LayerData:
-    from napari_edgeattnet.synthetic import sample_folder
-
-    return [layer for layer in read(str(sample_folder())) if layer[0] is not None]
 
 
 def write_labels(path: str, layers: LayerData) -> list[str]:

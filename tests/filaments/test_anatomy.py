@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import napari_edgeattnet as ea
-from napari_edgeattnet.filaments import Box, Mask, curves
+from napari_edgeattnet.filaments import Box, Mask, curves, edits
+from napari_edgeattnet.filaments.mask import depth
 from napari_edgeattnet.synthetic import generate_sun
 
 LEFT, RIGHT, UNIDENTIFIABLE = ea.Chirality
@@ -70,3 +71,19 @@ def test_square_barbs_are_unidentifiable_anywhere_on_the_disk(seed):
 def test_a_useless_mask_is_refused(frame, mask):
     with pytest.raises(ea.InputError, match="the mask is"):
         ea.describe(frame, mask)
+
+
+def test_a_spine_does_not_depend_on_where_its_mask_lies_in_memory(crowded):
+    mask, spacers, depths = crowded.filaments[0].mask, [], set()
+    for size in range(60):
+        spacers.append(depth(mask.pixels))
+        depths.add(spacers[-1].tobytes())
+        spacers.append(np.zeros(1 + 37 * size, np.uint8))
+    assert len(depths) == 1
+
+
+def test_a_long_barb_near_an_end_does_not_become_the_spine(frame):
+    body = ea.describe(frame, full(Mask.of_stroke([[900, 1000], [1100, 1000]], 10)))
+    barbed = edits.add_barb(body, [1085, 1000], [1100, 1045], np.zeros(frame.shape, np.float32))
+    assert curves.distance_between(barbed.spine, body.spine) < 1
+    assert len(barbed.barbs) == 1

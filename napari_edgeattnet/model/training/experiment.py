@@ -44,7 +44,7 @@ class Experiment:
     device: str | None = None
 
     def run(self) -> Iterator[Event]:
-        """Train what the folder lacks, so an interrupted experiment goes on; then write the report."""
+        """Train what the folder lacks, so an interrupted experiment goes on; then report."""
         parts = self._split()
         steps = math.ceil(self.epochs * len(parts["train"]) / self.recipe.batch)
         recipe = self.recipe.but(steps=steps, validation=0)

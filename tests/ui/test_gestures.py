@@ -1,0 +1,144 @@
+"""Each gesture, made with real mouse events, is one saved undo step that spares the neighbours."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from napari_edgeattnet.filaments import BarbStatus, Decider, curves
+from napari_edgeattnet.ui.layers import POINTER
+
+
+@contextmanager
+def one_step(person):
+    before, revision, selected = (
+        person.editor.labels,
+        person.editor.revision,
+        person.editor.selected,
+    )
+    yield
+    assert person.editor.revision == revision + 1, person.dock.message.text()
+    assert set(before.filaments) - {selected} <= set(person.filaments)
+    after = person.editor.labels
+    person.press("Ctrl+Z")
+    assert person.editor.labels is before
+    person.press("Ctrl+Shift+Z")
+    assert person.editor.labels is after
+
+
+def bare_side(filament):
+    """A point of the spine, and a direction away from it in which there is no barb."""
+    line = curves.resampled(filament.spine)[20:-20]
+    normals = curves.tangents(line)[:, ::-1] * (-1, 1)
+    barbs = np.concatenate([barb.line for barb in filament.barbs])
+    place = curves.nearest(barbs, line + 20 * normals)[0].argmax()
+    return line[place], normals[place]
+
+
+def test_barbs_are_added_aimed_doubted_and_removed(person):
+    count, (root, outwards) = len(person.editor.selected.barbs), bare_side(person.editor.selected)
+    pointer, previews = person.workspace.view.layers[POINTER], []
+    person.press("W")
+    with one_step(person):
+        person.drag(
+            root, root + 30 * outwards, before_release=lambda: previews.append(len(pointer.data))
+        )
+    (barb,) = person.editor.selected.marked_barbs
+    assert np.linalg.norm(barb.tip - root - 30 * outwards) < 5
+    assert len(person.editor.selected.barbs) == count + 1
+    assert previews[0] > 30
+    aim = barb.tip + 14 * outwards[::-1] * (-1, 1)
+    with one_step(person):
+        person.drag(barb.tip, aim)
+    (aimed,) = person.editor.selected.marked_barbs
+    assert np.linalg.norm(aimed.tip - aim) < 5
+    assert not person.editor.selected.mask.contains(np.array(barb.tip))
+    for modifier, status in (("Shift", BarbStatus.UNCERTAIN), ("Ctrl", BarbStatus.REMOVED)):
+        with one_step(person):
+            person.click(aimed.line.mean(axis=0), modifier)
+        assert [mark.status for mark in person.editor.selected.marked_barbs] == [status]
+    assert len(person.editor.selected.barbs) == count
+    with one_step(person):
+        person.press("J", "J", "X")
+    assert len(person.editor.selected.barbs) == count - 1
+
+
+def test_split_merge_extend_and_trace(person):
+    whole, count = person.editor.selected, len(person.filaments)
+    spine, (middle, across) = whole.spine, bare_side(whole)
+    person.press("W")
+    with one_step(person):
+        person.drag(middle - 30 * across, middle + 30 * across)
+    assert len(person.filaments) == count + 1
+    person.drag(spine[2], spine[-3])
+    assert len(person.filaments) == count
+    assert person.editor.selected.mask == whole.mask
+    half = len(spine) // 2
+    person.press("E", *"]]]]]]")
+    person.drag(*spine[half:])
+    assert person.editor.selected.mask.iou(whole.mask) < 0.55
+    person.press("W")
+    with one_step(person):
+        person.drag(*spine[half - 12 :])
+    assert person.editor.selected.mask.iou(whole.mask) > 0.7
+    person.press("Del")
+    with one_step(person):
+        person.drag(*spine)
+    assert person.editor.selected.mask.iou(whole.mask) > 0.65
+
+
+def test_a_click_takes_a_faint_candidate(person):
+    gone = person.editor.selected
+    person.press("Del")
+    person.editor.commit("forget", type(person.editor.labels)(person.filaments))
+    with one_step(person):
+        person.click(gone.spine[len(gone.spine) // 3])
+    assert person.editor.selected.mask.iou(gone.mask) > 0.6
+
+
+def test_spines_are_dragged_and_redrawn(person):
+    old, (point, aside) = person.editor.selected, bare_side(person.editor.selected)
+    person.press("S")
+    with one_step(person):
+        person.drag(point, point + 9 * aside)
+    assert curves.nearest(person.editor.selected.spine, point + 9 * aside)[0] < 3
+    with one_step(person):
+        person.drag(*old.spine + 2)
+    assert curves.distance_between(person.editor.selected.spine, old.spine + 2) < 1.5
+    assert (person.editor.selected.spine_by, person.editor.selected.mask) == (
+        Decider.CHOSEN,
+        old.mask,
+    )
+
+
+def test_keys_and_the_wheel_tighten_and_loosen(person):
+    steps = [lambda: person.press("="), lambda: person.scroll(1, "Shift")]
+    steps += [lambda: person.press("-"), lambda: person.scroll(-1, "Shift")]
+    areas, zoom = [person.editor.selected.mask.area], person.viewer.scene.camera.zoom
+    for step in steps:
+        with one_step(person):
+            step()
+        areas.append(person.editor.selected.mask.area)
+    assert np.sign(np.diff(areas)).tolist() == [1, 1, -1, -1]
+    assert person.viewer.scene.camera.zoom == zoom
+
+
+@pytest.mark.parametrize("scale", [(1, 1), (2.5, -0.8)])
+def test_the_brush_lands_on_the_right_pixels_under_any_scale(person, scale):
+    person.viewer.layers["Frame"].scale = scale
+    person.viewer.scene.camera.orientation2d = ("up", "left")
+    person.workspace.view.zoom_to_selection()
+    start = person.editor.selected.spine[5] + 0.25
+    person.press("N")
+    with one_step(person):
+        person.drag(start, start + np.array([40, 0]))
+    assert person.editor.selected.mask.points.mean(axis=0) == pytest.approx(
+        start + np.array([20, 0]), abs=1
+    )
+
+
+def test_escape_drops_a_stroke(person):
+    before = person.editor.labels
+    person.press("P")
+    person.drag(*person.editor.selected.spine + 20, before_release=lambda: person.press("Esc"))
+    assert person.editor.labels is before
