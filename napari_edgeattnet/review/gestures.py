@@ -12,6 +12,7 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Barb, Box, Filament, Mask, curves, edits
 from napari_edgeattnet.review.editor import Editor, nearest
 
+_LONGEST_BARB = 90  # GONG pixels
 _LONGEST_CUT = 150  # GONG pixels beyond the filament; a longer stroke traces a new one
 
 
@@ -122,19 +123,12 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
             is_quick=False,
         )
     outwards = stroke if first else stroke[::-1]
-    if (first is None) != (last is None) and not _runs_along(filament, outwards):
+    if (first or last) and _is_barb(filament, outwards):
+        avoid = editor.neighbours_of(filament, near=near)
         return Gesture(
             "add barb",
             (filament,),
-            lambda: [
-                edits.add_barb(
-                    filament,
-                    outwards[0],
-                    outwards[-1],
-                    contrast,
-                    editor.neighbours_of(filament, near=near),
-                )
-            ],
+            lambda: [edits.add_barb(filament, *outwards[[0, -1]], contrast, avoid)],
         )
     return Gesture(
         "extend", (filament,), lambda: [_extended(editor, filament, stroke)], is_quick=False
@@ -184,20 +178,16 @@ def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
     return max((one for one in shares if shares[one] > 0.25), key=shares.__getitem__, default=None)
 
 
-def _runs_along(filament: Filament, stroke: np.ndarray) -> bool:
-    """Whether a stroke leaves the filament through an end, rather than through a side."""
+def _is_barb(filament: Filament, stroke: np.ndarray) -> bool:
+    """Whether a short stroke heads out through a side, rather than along or through an end."""
+    if len(stroke) > _LONGEST_BARB * min(filament.outline.frame_shape) / 2048:
+        return False
     line = curves.resampled(filament.automatic_spine)
-    outside = ~filament.mask.contains(stroke)
-    leaving = int(outside.argmax())
-    index = int(curves.nearest(line, stroke[leaving])[1])
-    from_end, heading = (
-        (index, -curves.tangents(line)[0])
-        if index < len(line) / 2
-        else (len(line) - 1 - index, curves.tangents(line)[-1])
-    )
-    onwards = curves.unit(stroke[min(leaving + 15, len(stroke) - 1)] - stroke[max(leaving - 5, 0)])
-    is_long = outside.sum() > 80 * min(filament.outline.frame_shape) / 2048
-    return bool(is_long or (from_end <= 6 and onwards @ heading > 0.6))
+    heights, places = curves.nearest(line, stroke[[0, -1]])
+    if 0 < places[1] < len(line) - 1:
+        return bool(heights[1] > heights[0] + 1)
+    heading = curves.tangents(line)[places[1]] * (1 if places[1] else -1)
+    return bool(curves.unit(stroke[-1] - stroke[0]) @ heading < 0.9)
 
 
 def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:

@@ -5,7 +5,7 @@ import pytest
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.filaments import Box, Mask, curves, edits
-from napari_edgeattnet.filaments.mask import depth
+from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.synthetic import generate_sun
 
 LEFT, RIGHT, UNIDENTIFIABLE = ea.Chirality
@@ -74,12 +74,13 @@ def test_a_useless_mask_is_refused(frame, mask):
 
 
 def test_a_spine_does_not_depend_on_where_its_mask_lies_in_memory(crowded):
-    mask, spacers, depths = crowded.filaments[0].mask, [], set()
-    for size in range(60):
-        spacers.append(depth(mask.pixels))
-        depths.add(spacers[-1].tobytes())
-        spacers.append(np.zeros(1 + 37 * size, np.uint8))
-    assert len(depths) == 1
+    spacers = []
+    for known in crowded.filaments:
+        spines = set()
+        for size in range(8):
+            spacers.append(np.zeros(1 + 1337 * size, np.uint8))
+            spines.add(find_spine(known.mask).tobytes())
+        assert len(spines) == 1
 
 
 def test_a_long_barb_near_an_end_does_not_become_the_spine(frame):

@@ -14,6 +14,7 @@ from napari_edgeattnet.filaments.mask import NO_PIXELS, Box, Mask
 
 _SNAP = 3.0  # how far, in pixels, a barb may move to meet its thread
 _TIP_WIDTH = 2.5
+_DEEPEST_TIP = 6  # a wide outline can hide a barb, so a tip may lie this far inside
 
 
 def add_barb(
@@ -29,10 +30,10 @@ def add_barb(
         start = filament.mask.rim[curves.nearest(filament.mask.rim, start)[1]]
     path = dark_path(contrast, start, _snapped(start, end, contrast), _SNAP)
     inside = filament.mask.contains(path)
-    if inside[-1] or len(path) < 3:
-        raise InputError("To add a barb, drag from the filament to beyond its outline.")
+    if len(path) < 3 or filament.mask.grown(-_DEEPEST_TIP).contains(path[-1])[0]:
+        raise InputError("To add a barb, drag from the filament to its outline or beyond.")
     # The root lies a little inside the outline, so that the barb joins the body smoothly.
-    root = max(0, min(int(inside.argmin()) - 2, len(path) - 6))
+    root = max(0, min(int(np.append(inside, False).argmin()) - 2, len(path) - 8))
     blocked = np.flatnonzero(avoid.contains(path) & ~inside)
     path = path[root : blocked[0] if blocked.size else None]
     if len(path) < 3:

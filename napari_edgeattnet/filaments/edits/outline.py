@@ -3,7 +3,6 @@
 import numpy as np
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.filaments.barbs import BarbStatus
 from napari_edgeattnet.filaments.channel import darkness
 from napari_edgeattnet.filaments.filament import Decider, Filament
@@ -50,9 +49,7 @@ def loosen(filament: Filament, contrast: np.ndarray, avoid: Mask = NO_PIXELS) ->
 def tighten(filament: Filament, contrast: np.ndarray) -> Filament:
     """Give up the brighter half of the pixels just inside the outline, keeping it in one piece."""
     mask = filament.mask
-    kept = Mask.of_stroke(curves.resampled(filament.automatic_spine, 4), 3) | _marked_zones(
-        filament
-    )
+    kept = Mask.of_stroke(filament.automatic_spine, 3) | _marked_zones(filament)
     band = mask - mask.grown(-_BAND) - kept
     rest = (mask - band | _darker_half(band, contrast)).filled() & mask
     tighter = Mask.union(piece for piece in rest.pieces() if piece.shared_area(kept))
