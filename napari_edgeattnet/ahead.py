@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -10,10 +10,13 @@ Result = TypeVar("Result")
 
 
 def ahead(
-    work: Callable[[Item], Result], items: Iterable[Item], workers: int = 1
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int = 1,
+    pool: Executor | None = None,
 ) -> Generator[Future[Result], None, None]:
     """A future for each item, in order. Only a few run ahead, so memory stays flat."""
-    pool = ThreadPoolExecutor(workers)
+    pool = pool or ThreadPoolExecutor(workers)
     started: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -21,6 +24,8 @@ def ahead(
             if len(started) > workers:
                 yield started.popleft()
         yield from started
-        pool.shutdown()
+        started.clear()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for future in started:
+            future.cancel()
+        pool.shutdown()

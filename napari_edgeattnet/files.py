@@ -1,6 +1,8 @@
 """Writing files so that a crash or a full disk leaves the old content whole."""
 
+import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +17,12 @@ from napari_edgeattnet.errors import blaming
 def user_folder() -> Path:
     """Where this user's models, sample and default projects are kept."""
     return Path(os.environ.get("EDGEATTNET_HOME") or user_documents_path() / "EdgeAttNet")
+
+
+def safe_name(text: str, identity: str | None = None) -> str:
+    """A name that is safe on every file system, also those that ignore case, and yet readable."""
+    digest = hashlib.sha256((identity or text).encode(errors="replace")).hexdigest()[:8]
+    return f"{re.sub('[^A-Za-z0-9-]+', '_', text)[:40]}-{digest}"
 
 
 @contextmanager

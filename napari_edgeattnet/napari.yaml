@@ -5,10 +5,13 @@ contributions:
   commands:
     - id: napari-edgeattnet.review
       title: Review filaments
-      python_name: napari_edgeattnet.ui.review_dock:ReviewDock
+      python_name: napari_edgeattnet.ui.docks.review:ReviewDock
     - id: napari-edgeattnet.tune
       title: Fine-tune the model
-      python_name: napari_edgeattnet.ui.tuning_dock:TuningDock
+      python_name: napari_edgeattnet.ui.docks.tuning:TuningDock
+    - id: napari-edgeattnet.fetch
+      title: Fetch GONG frames
+      python_name: napari_edgeattnet.ui.docks.fetch:FetchDock
     - id: napari-edgeattnet.reader
       title: Open H-alpha frames or MAGFiLO labels
       python_name: napari_edgeattnet.ui.plugin:get_reader
@@ -20,6 +23,8 @@ contributions:
       display_name: Review
     - command: napari-edgeattnet.tune
       display_name: Fine-tune
+    - command: napari-edgeattnet.fetch
+      display_name: Fetch
   readers:
     - command: napari-edgeattnet.reader
       accepts_directories: true

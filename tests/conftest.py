@@ -1,4 +1,7 @@
 import os
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import cv2
@@ -8,8 +11,9 @@ from hypothesis import settings
 
 from napari_edgeattnet.cli import main
 from napari_edgeattnet.coco import Record, read_records, write_records
-from napari_edgeattnet.filaments import Labels, State, edits
-from napari_edgeattnet.frames import read_frame
+from napari_edgeattnet.filaments import Chirality, Labels, State, edits
+from napari_edgeattnet.frames import frame_name, read_frame
+from napari_edgeattnet.frames.names import archive_url
 from napari_edgeattnet.review import Project, import_records
 from napari_edgeattnet.synthetic import generate_sun
 
@@ -57,19 +61,20 @@ def files(suns, tmp_path_factory):
     return paths
 
 
+def true_record(sun, path):
+    frame = read_frame(path)
+    filaments = tuple(
+        edits.set_class(edits.draw(known.mask, frame.shape), known.chirality)
+        for known in sun.filaments
+    )
+    return Record.of_frame(frame, path.name, "truth", Labels(filaments, State.DONE))
+
+
 @pytest.fixture(scope="session")
 def labels_file(suns, files, tmp_path_factory):
     """The suns' true filaments, as finished labels by "truth"."""
-    records = []
-    for one, path in zip(suns, files, strict=True):
-        frame = read_frame(path)
-        filaments = tuple(
-            edits.set_class(edits.draw(known.mask, frame.shape), known.chirality)
-            for known in one.filaments
-        )
-        records.append(Record.of_frame(frame, path.name, "truth", Labels(filaments, State.DONE)))
     path = tmp_path_factory.mktemp("labels") / "labels.json"
-    write_records(records, path)
+    write_records(map(true_record, suns, files), path)
     return path
 
 
@@ -103,3 +108,82 @@ def labelled(project, files, labels_file):
     """A project with the true labels imported."""
     import_records(project, read_records(labels_file), files)
     return project
+
+
+@pytest.fixture(scope="session")
+def turning(tmp_path_factory):
+    """One Sun at three times, with its true labels: (Sun, file, record) for each."""
+    folder, found = tmp_path_factory.mktemp("turning"), []
+    for hours, name in ((0, "20200606060000"), (8, "20200606140000"), (30, "20200607120000")):
+        one, path = (
+            generate_sun(21, filaments=6, farthest=0.6, hours=hours),
+            folder / f"{name}Bh.png",
+        )
+        cv2.imwrite(str(path), one.frame().image)
+        found.append((one, path, true_record(one, path)))
+    return found
+
+
+@pytest.fixture
+def archive(monkeypatch):
+    """A GONG archive on this machine, to which tests add files and mishaps."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), _ArchiveHandler)
+    server.files, server.mishaps, server.asked = {}, {}, []
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    monkeypatch.setenv("EDGEATTNET_ARCHIVE", f"http://127.0.0.1:{server.server_port}/HA")
+    for name in ("http_proxy", "HTTP_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+class _ArchiveHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        files = {
+            archive_url(frame_name(name), name.endswith("jpg"), "/HA"): body
+            for name, body in self.server.files.items()
+        }
+        listed = [url.removeprefix(self.path) for url in files if url.startswith(self.path)]
+        links = ["?C=N;O=D", "../", "/HA/decoy/do-not-follow.fits.fz", *listed]
+        listing = "".join(f'<a href="{link}">{link}</a>' for link in links).encode()
+        status, body = (200, files.get(self.path, listing)) if listed else (404, b"")
+        length, name = len(body), self.path.rstrip("/").rpartition("/")[2]
+        mishaps = self.server.mishaps.get(name)
+        if self.command == "GET":
+            self.server.asked.append(name)
+            mishap = mishaps.pop(0) if mishaps else None
+            if mishap == "drop":
+                body = body[: length // 2]
+            elif mishap == "page":
+                body = b"<html>Service unavailable</html>"
+                length = len(body)
+            elif mishap:
+                status = mishap
+        self.send_response(status)
+        self.send_header("Content-Length", str(length))
+        self.send_header("Retry-After", "0")
+        self.end_headers()
+        self.wfile.write(body if self.command == "GET" else b"")
+
+    do_HEAD = do_GET  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def team(labelled, files):
+    """Beside "truth", "grace" has finished the first frame, and differs in each way once."""
+    record = labelled.load(files[0].stem, "truth").record
+    other_class, _missed, halved, wide, *same = record.labels.filaments
+    middle = len(halved.spine) // 2
+    across = (halved.spine[middle + 1] - halved.spine[middle])[::-1] * (-12, 12)
+    filaments = (
+        edits.set_class(other_class, Chirality.LEFT),
+        *edits.split(halved, halved.spine[middle] + [across, -across]),
+        wide.reshaped(wide.mask.grown(5)),
+        *same,
+    )
+    labelled.save(replace(record.under("grace"), labels=Labels(filaments, State.DONE)), 0)
+    return labelled

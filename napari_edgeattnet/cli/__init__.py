@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from napari_edgeattnet.cli import evaluate, projects, reproduce, segment, train
+from napari_edgeattnet.cli import catalog, evaluate, fetch, projects, reproduce, segment, train
 from napari_edgeattnet.cli.terminal import complain
 from napari_edgeattnet.errors import InputError
 
@@ -22,6 +22,9 @@ app.command()(evaluate.evaluate)
 app.command()(reproduce.reproduce)
 app.command("import")(projects.import_labels)
 app.command()(projects.export)
+app.command()(projects.agreement)
+app.command()(catalog.catalog)
+app.command()(fetch.fetch)
 
 
 def main() -> None:

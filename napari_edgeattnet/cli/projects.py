@@ -1,7 +1,9 @@
-"""edgeattnet review, import and export"""
+"""edgeattnet review, import, export and agreement"""
 
+import json
 import os
 import sys
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +12,15 @@ import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile
 from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.wording import counted
 
 ProjectFolder = Annotated[Path, typer.Option(metavar="DIR", help="The project's folder.")]
 
 
 class Format(StrEnum):
     MAGFILO = "magfilo"
+    COCO = "coco"
+    PNG = "png"
 
 
 def review(
@@ -56,21 +61,70 @@ def review(
     run_window(opened, annotator, device)
 
 
-def import_labels(labels: LabelsFile, images: Images, project: ProjectFolder) -> None:
+def import_labels(
+    labels: LabelsFile,
+    images: Images,
+    project: ProjectFolder,
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose labels, if the file does not say.")
+    ] = None,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=CLASS",
+            help="What a category is: left, right, unidentifiable or skip. May be repeated.",
+        ),
+    ] = None,
+) -> None:
     """Bring a MAGFiLO or COCO file into a project. Nobody's work is replaced."""
     from napari_edgeattnet.coco import read_records
+    from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
     from napari_edgeattnet.frames import find_frames
     from napari_edgeattnet.review import Project, import_records
 
-    typer.echo(import_records(Project(project), read_records(labels), find_frames(images)))
+    meanings = {
+        name: meaning.lower()
+        for name, _, meaning in (one.rpartition("=") for one in category or [])
+    }
+    records = [
+        one.under(annotator) if annotator and one.annotator == UNNAMED_ANNOTATOR else one
+        for one in read_records(labels, meanings)
+    ]
+    typer.echo(import_records(Project(project), records, find_frames(images)))
 
 
 def export(
     project: ProjectFolder,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT")],
-    form: Annotated[Format, typer.Option("--format")] = Format.MAGFILO,
+    form: Annotated[
+        Format, typer.Option("--format", help="coco has integer ids; png is a folder.")
+    ] = Format.MAGFILO,
+    approved: Annotated[bool, typer.Option("--approved", help="Only approved labels.")] = False,
 ) -> None:
-    """Write a project's done frames in MAGFiLO's form."""
+    """Write a project's done frames, one record for each annotator."""
     from napari_edgeattnet.review import Project, export_project
 
-    typer.echo(export_project(Project.existing(project), output))
+    typer.echo(export_project(Project.existing(project), output, form, approved))
+
+
+def agreement(
+    source: Annotated[Path, typer.Argument(metavar="PROJECT|LABELS.json")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Say how far the annotators of the same frames agree."""
+    from napari_edgeattnet.coco import read_records
+    from napari_edgeattnet.evaluation import agreement as measure
+    from napari_edgeattnet.review import Project
+    from napari_edgeattnet.review.judging import project_agreement
+
+    if source.is_dir():
+        found = project_agreement(Project.existing(source))
+    else:
+        found = measure.agreement(measure.by_frame(measure.independent(read_records(source))))
+    if found is None:
+        raise InputError(f"{source}: no frame has been finished by two annotators")
+    typer.echo(
+        json.dumps(asdict(found))
+        if as_json
+        else f"{found} ({counted(found.pairs, 'pair')} of records)"
+    )

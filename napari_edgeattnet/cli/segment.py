@@ -1,6 +1,6 @@
 """edgeattnet segment"""
 
-import itertools
+import hashlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -19,10 +19,16 @@ def segment(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.json")],
     model: Annotated[str, typer.Option(help="A model file, or a known model's name.")] = "default",
     device: Device = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
 ) -> None:
-    """Propose filaments for frames, and write them marked as model-made."""
-    from napari_edgeattnet.coco import write_records
+    """Propose filaments for frames, marked as model-made. A killed run goes on when run again."""
+    from napari_edgeattnet.coco.journal import Journal
+    from napari_edgeattnet.coco.writing import write_entries
     from napari_edgeattnet.frames import find_frames, frames_by_name
+    from napari_edgeattnet.model import segment as batch
+    from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 
     errors: list[InputError] = []
 
@@ -36,23 +42,37 @@ def segment(
             found += find_frames([path])
         except InputError as error:
             skip(error)
-    files = list(frames_by_name(found).values())
+    files = frames_by_name(found)
     if not files:
         raise typer.Exit(1)
     _check_replaceable(output)
-    from napari_edgeattnet.model.inference import load_model
-    from napari_edgeattnet.model.segment import segment
-
-    loaded, missing = load_model(model, device), len(errors)
-    with progress_bar() as bar:
-        records = segment(bar.track(files, description="Segmenting"), loaded, skip)
-        first = next(records, None)
-        if first is None:
-            raise typer.Exit(1)
-        write_records(itertools.chain([first], records), output)
-    written = counted(len(files) + missing - len(errors), "frame")
-    tell(f"Wrote {written} to {output}, with {loaded.card.name} on the {loaded.device}.")
+    path = model_path(model)
+    card, digest = read_card(path), hashlib.sha256(path.read_bytes()).hexdigest()
+    with Journal(output, digest) as journal, progress_bar() as bar:
+        left = [file for name, file in files.items() if name not in journal]
+        if len(left) < len(files):
+            tell(f"Going on after {counted(len(files) - len(left), 'frame')} of an earlier run.")
+        # The shipped model is wherever a worker has the package; others need a shared drive.
+        results = batch.segment(left, DEFAULT if model == DEFAULT else str(path), device, scheduler)
+        for result in bar.track(results, len(left), description="Segmenting"):
+            if isinstance(result, InputError):
+                skip(result)
+            else:
+                journal.add(result)
+        written = [name for name in files if name in journal]
+        if written:
+            write_entries(journal.entries(written), output)
+    journal.path.unlink()
+    if written:
+        where = scheduler or _device(device)
+        tell(f"Wrote {counted(len(written), 'frame')} to {output}, with {card.name} on {where}.")
     raise typer.Exit(bool(errors))
+
+
+def _device(name: str | None) -> str:
+    from napari_edgeattnet.model.device import choose_device
+
+    return f"the {choose_device(name)}"
 
 
 def _check_replaceable(output: Path) -> None:

@@ -23,12 +23,12 @@ def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, 
         annotation = schema.Annotation.model_validate(raw)
         if str(annotation.category_id) not in category_names:
             raise InputError(f"category {annotation.category_id} is not in the file's categories")
-        category = category_of(category_names[str(annotation.category_id)])
+        category = category_of(category_names[str(annotation.category_id)], annotation.attributes)
         geometry = {key: raw[key] for key in _GEOMETRY if key in raw}
         geometry["segmentation"] = _checked(raw.get("segmentation"), shape)
     notes = annotation.edgeattnet
     spine = np.reshape(annotation.spine, (-1, 2)) if annotation.spine else None
-    own_fields = {*_GEOMETRY, "spine", "image_id", KEY}
+    own_fields = {*_GEOMETRY, "spine", "image_id", "iscrowd", KEY}
     return Filament(
         outline=Outline(geometry, shape),
         id=str(annotation.id),
@@ -45,6 +45,9 @@ def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, 
         ),
         proposal=outline_of(notes.proposal, shape) if notes.proposal else None,
         model=notes.model,
+        track=notes.track,
+        approved_by=notes.approved_by,
+        overruled=notes.overruled,
         published={key: raw[key] for key in raw if key not in own_fields}
         | {"category_id": category},
     )
@@ -86,7 +89,7 @@ def annotation_of(filament: Filament, *, with_anatomy: bool) -> Json:
     if str(annotation["id"]) != filament.id:
         annotation["id"] = filament.id
     is_as_published = {filament.outline_by, filament.spine_by, filament.class_by} == {imported}
-    if filament.marked_barbs or not is_as_published:
+    if filament.marked_barbs or filament.track or filament.approved_by or not is_as_published:
         annotation[KEY] = _notes(filament, with_anatomy)
     return annotation
 
@@ -101,6 +104,9 @@ def _notes(filament: Filament, with_anatomy: bool) -> Json:
         "class_by": filament.class_by,
         "confidence": filament.confidence,
         "model": filament.model,
+        "track": filament.track,
+        "approved_by": filament.approved_by,
+        "overruled": filament.overruled,
         "barbs": [_barb_entry(barb, with_anatomy) for barb in barbs],
         "proposal": filament.proposal and filament.proposal.geometry["segmentation"],
     }

@@ -1,20 +1,26 @@
 """Reading a MAGFiLO or COCO file."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from napari_edgeattnet.coco import schema
+from napari_edgeattnet.coco.categories import SKIP
 from napari_edgeattnet.coco.record import Record, record_of
 from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.frames import gong_time
+from napari_edgeattnet.frames.names import ROBOFLOW_TAG
 
 LARGEST_FILE = 2**30
 
 
-def read_records(path: Path | str) -> list[Record]:
-    """Every image record of a file. Raises InputError, naming the file and the broken entry."""
+def read_records(path: Path | str, categories: Mapping[str, str] | None = None) -> list[Record]:
+    """Every image record of a file. Raises InputError, naming the file and the broken entry.
+
+    `categories` says what some of the file's category names stand for: a class, or "skip".
+    """
     path = Path(path)
     with blaming(path, RecursionError):
         if path.stat().st_size > LARGEST_FILE:
@@ -26,11 +32,13 @@ def read_records(path: Path | str) -> list[Record]:
         check_format(raw.get(KEY))
         with blaming("not a COCO file"):
             document = schema.Document.model_validate(raw)
-        names = {str(category.id): category.name for category in document.categories}
+        names = _category_names(document, categories or {})
         origin = {key: raw[key] for key in ("info", "licenses") if raw.get(key)}
         records = [
-            record_of(image, annotations, names, origin)
+            record_of(image, _kept(annotations, names), names, origin)
             for image, annotations in _grouped(document)
+            # Label Studio lists the images that nobody has opened, without their sizes.
+            if annotations or image.get("width", 0) is not None
         ]
         return _told_apart(records)
 
@@ -41,6 +49,20 @@ def check_format(notes: object) -> None:
         raise InputError(
             f"has format {version}, from a newer napari-edgeattnet; upgrade to open it"
         )
+
+
+def _category_names(document: schema.Document, meanings: Mapping[str, str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for category in document.categories:
+        if names.setdefault(str(category.id), str(category.name)) != str(category.name):
+            raise InputError(f"category {category.id}: its id is used twice")
+    if unknown := meanings.keys() - names.values():
+        raise InputError(f"has no category {min(unknown)!r}")
+    return {id_: meanings.get(name, name) for id_, name in names.items()}
+
+
+def _kept(annotations: list[Json], names: Mapping[str, str]) -> list[Json]:
+    return [one for one in annotations if names.get(str(one.get("category_id"))) != SKIP]
 
 
 def _grouped(document: schema.Document) -> list[tuple[Json, list[Json]]]:
@@ -62,8 +84,13 @@ def _told_apart(records: list[Record]) -> list[Record]:
     for index, record in enumerate(records):
         earlier = seen.setdefault(record.frame, [])
         file_name = record.image["file_name"]
-        if earlier and earlier[0].image["file_name"] != file_name and not gong_time(record.frame):
-            raise InputError(f"{file_name}: has the same name as {earlier[0].image['file_name']}")
+        if earlier and (twin := earlier[0].image["file_name"]) != file_name:
+            if ROBOFLOW_TAG.search(file_name):  # the copies may be turned or mirrored
+                raise InputError(
+                    f"{file_name}: is one of several copies; export without augmentation"
+                )
+            if not gong_time(record.frame):
+                raise InputError(f"{file_name}: has the same name as {twin}")
         if any(other.annotator == record.annotator for other in earlier):
             records[index] = replace(record, annotator=f"{record.annotator}{len(earlier) + 1}")
         earlier.append(records[index])

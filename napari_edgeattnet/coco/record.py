@@ -13,6 +13,7 @@ from napari_edgeattnet.filaments import Decider, Labels, State
 from napari_edgeattnet.filaments.filament import new_id
 from napari_edgeattnet.frames import Frame, frame_name, gong_time
 from napari_edgeattnet.frames.frame import GONG
+from napari_edgeattnet.frames.names import archive_url
 
 MODEL_ANNOTATOR = "model"
 UNNAMED_ANNOTATOR = "imported"
@@ -38,7 +39,7 @@ class Record:
         image = {
             "license": GONG_LICENCE["id"] if is_gong else None,
             "file_name": file_name,
-            "url": _archive_url(frame.name, file_name) if is_gong else None,
+            "url": archive_url(frame.name, jpeg=not file_name.endswith(".fz")) if is_gong else None,
             "height": frame.shape[0],
             "width": frame.shape[1],
             "date_captured": frame.time and f"{frame.time:%Y-%m-%d %H:%M:%S}",
@@ -52,31 +53,28 @@ class Record:
 
     @property
     def time(self) -> datetime | None:
+        """Other tools put the time of upload in `date_captured`, so only ours is believed."""
+        is_ours = str(self.image["id"]).endswith(f"-{self.frame}")
         with suppress(ValueError):
-            return gong_time(self.frame) or datetime.fromisoformat(
-                str(self.image.get("date_captured"))
-            )
+            stated = str(self.image.get("date_captured") if is_ours else None)
+            return gong_time(self.frame) or datetime.strptime(stated, "%Y-%m-%d %H:%M:%S")
         return None
 
     @property
     def shape(self) -> tuple[int, int]:
         return int(self.image["height"]), int(self.image["width"])
 
-    def taken_over_by(self, annotator: str) -> "Record":
+    def under(self, annotator: str) -> "Record":
         image = self.image | {"id": f"{annotator}-{self.frame}"}
-        return replace(self, annotator=annotator, image=image, corrects=self.annotator)
+        return replace(self, annotator=annotator, image=image)
+
+    def taken_over_by(self, annotator: str) -> "Record":
+        return replace(self.under(annotator), corrects=self.annotator)
 
     def check_fits(self, frame: Frame) -> None:
         if self.shape != frame.shape:
             sizes = ["{1} × {0}".format(*shape) for shape in (frame.shape, self.shape)]
             raise InputError(f"{frame.name}: is {sizes[0]} px, but was labelled at {sizes[1]}")
-
-
-def _archive_url(name: str, file_name: str) -> str | None:
-    if not (len(name) == 16 and name[:14].isdigit()):
-        return None
-    folder, suffix = ("haf", "fits.fz") if file_name.endswith(".fz") else ("hag", "jpg")
-    return f"https://gong2.nso.edu/HA/{folder}/{name[:6]}/{name[:8]}/{name}.{suffix}"
 
 
 def record_of(
@@ -92,8 +90,8 @@ def record_of(
         seen.add(unique_id)
         filaments.append(filament.judged(id=unique_id, in_scope=index < len(annotations)))
     rejected = tuple(outline_of(polygons, shape) for polygons in notes.rejected)
-    labels = Labels(tuple(filaments), notes.state, rejected)
-    if notes.state is State.DONE and any(f.outline_by is Decider.MODEL for f in labels.in_scope):
+    labels = Labels(tuple(filaments), notes.state, rejected, resolves=notes.resolves)
+    if notes.state.is_finished and any(f.outline_by is Decider.MODEL for f in labels.in_scope):
         labels = replace(labels, state=State.PROPOSED)  # another tool dropped the image's mark
     name = frame_name(image.file_name)
     prefix = str(image.id).removesuffix(f"-{name}")
@@ -112,6 +110,7 @@ def entries_of(record: Record, *, with_anatomy: bool) -> tuple[Json, list[Json]]
     notes = {
         "model": record.model,
         "corrects": record.corrects,
+        "resolves": labels.resolves,
         "out_of_scope": annotations[False],
         "rejected": [outline.geometry["segmentation"] for outline in labels.rejected],
     }

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
-from napari_edgeattnet.filaments import BarbStatus, Decider, State
+from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider, State
 from napari_edgeattnet.frames.pictures import LARGEST_SIDE
 
 KEY = "edgeattnet"  # all our own fields lie under this key, so other readers ignore them
@@ -43,6 +43,9 @@ class AnnotationNotes(BaseModel):
     class_by: Decider = Decider.IMPORTED
     confidence: FiniteFloat | None = None
     model: str | None = None
+    track: str | None = None
+    approved_by: str | None = None
+    overruled: Chirality | None = None
     barbs: list[StoredBarb] = []
     proposal: list[Points] | None = None
 
@@ -51,6 +54,7 @@ class Annotation(BaseModel):
     id: Id
     category_id: Id
     spine: Points | None = None
+    attributes: Any = None  # CVAT's
     edgeattnet: AnnotationNotes = AnnotationNotes()
 
 
@@ -59,6 +63,7 @@ class ImageNotes(BaseModel):
     annotator: str | None = None
     model: str | None = None
     corrects: str | None = None
+    resolves: tuple[str, ...] = ()
     out_of_scope: list[Json] = []
     rejected: list[list[Points]] = []
 
@@ -73,7 +78,7 @@ class Image(BaseModel):
 
 class Category(BaseModel):
     id: Id
-    name: str
+    name: str | int
 
 
 class FileNotes(BaseModel):

@@ -28,6 +28,7 @@ class Decider(StrEnum):
     ACCEPTED = "accepted"  # a person took what was suggested
     CHOSEN = "chosen"  # a person drew or chose it
     IMPORTED = "imported"
+    CARRIED = "carried"  # from an earlier frame; accepting it does not make it a fresh opinion
 
     @property
     def accepted(self) -> "Decider":
@@ -56,6 +57,9 @@ class Filament:
     in_scope: bool = True
     proposal: Outline | None = None  # the model's outline, once a person has changed it
     model: str | None = None
+    track: str | None = None  # set by a person or a file; otherwise tracks are linked by position
+    approved_by: str | None = None  # a reviewer, for as long as outline and class stay as they are
+    overruled: Chirality | None = None  # the annotator's class, where the reviewer gave another
     published: Mapping[str, Any] = field(default_factory=dict)  # imported fields that we keep
     evidence: Evidence | None = None  # see `described`
 
@@ -99,6 +103,17 @@ class Filament:
         return (self.evidence or weigh_evidence(self.mask, self.spine, self.barbs)).handedness
 
     @property
+    def annotated_class(self) -> Chirality:
+        return self.overruled or self.chirality
+
+    @property
+    def class_is_offered(self) -> bool:
+        """Whether the class is one that blind mode hides."""
+        return self.class_by is Decider.MODEL or (
+            self.class_by is Decider.CARRIED and self.is_pending
+        )
+
+    @property
     def is_pending(self) -> bool:
         """Whether it still waits for a person's verdict."""
         return self.in_scope and Decider.MODEL in (self.outline_by, self.class_by)
@@ -107,7 +122,8 @@ class Filament:
     def is_untouched(self) -> bool:
         """Whether it is still just as the model proposed it."""
         deciders = {self.outline_by, self.spine_by, self.class_by}
-        return deciders == {Decider.MODEL} and self.in_scope and not self.marked_barbs
+        is_marked = self.marked_barbs or self.track or not self.in_scope
+        return deciders == {Decider.MODEL} and not is_marked
 
     @property
     def class_is_contradicted(self) -> bool:
@@ -158,6 +174,7 @@ class Filament:
             "given_spine": None if self.spine_by.is_suggested else self.given_spine,
             "proposal": self.proposal or (self.outline if self.model else None),
             "marked_barbs": marks,
+            "approved_by": None,
             "evidence": None,
         }
         return replace(self, **(derived | changes))  # type: ignore[arg-type]

@@ -13,6 +13,24 @@ class State(StrEnum):
     PROPOSED = "proposed"  # the model's work alone
     IN_PROGRESS = "in progress"
     DONE = "done"
+    APPROVED = "approved"
+    SENT_BACK = "sent back"
+    SKIPPED = "skipped"
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether such labels are exported and trained on."""
+        return self in (State.DONE, State.APPROVED)
+
+
+@dataclass(frozen=True)
+class Comment:
+    """Why labels were sent back, or why a frame was skipped."""
+
+    author: str
+    text: str
+    filament: str | None = None  # the id of the one that it is pinned to
+    is_open: bool = True  # until the frame is done again
 
 
 @dataclass(frozen=True)
@@ -20,6 +38,8 @@ class Labels:
     filaments: tuple[Filament, ...] = ()
     state: State = State.PROPOSED
     rejected: tuple[Outline, ...] = ()  # proposals that a person deleted
+    comments: tuple[Comment, ...] = ()
+    resolves: tuple[str, ...] = ()  # the annotators whose labels a reviewer made these from
 
     @property
     def in_scope(self) -> list[Filament]:
@@ -31,6 +51,11 @@ class Labels:
 
     def find(self, filament_id: str | None) -> Filament | None:
         return next((filament for filament in self.filaments if filament.id == filament_id), None)
+
+    def nearest_to(self, other: Filament) -> Filament | None:
+        """The filament here that is most like one of somebody else's."""
+        touching = (one for one in self.filaments if one.mask.shared_area(other.mask))
+        return max(touching, key=lambda one: one.mask.iou(other.mask), default=None)
 
     def adding(self, *new: Filament) -> "Labels":
         return replace(self, filaments=(*self.filaments, *new))
@@ -50,7 +75,7 @@ class Labels:
 
     def renewed(self, proposals: Iterable[Filament]) -> "Labels":
         """With new proposals in the place of those that nobody has touched."""
-        if self.state is State.DONE:
+        if self.resolves or self.state not in (State.PROPOSED, State.IN_PROGRESS):
             return self
         kept = replace(self, filaments=tuple(f for f in self.filaments if not f.is_untouched))
         return kept.adding(*(proposal for proposal in proposals if not kept.covers(proposal)))

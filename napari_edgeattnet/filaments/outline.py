@@ -27,6 +27,12 @@ class Outline:
             return self._source
         return _rasterised(self._source["segmentation"], self.frame_shape)
 
+    @property
+    def area(self) -> float:
+        """As published, where that spares drawing the mask."""
+        published = None if isinstance(self._source, Mask) else self._source.get("area")
+        return published if isinstance(published, int | float) and published > 0 else self.mask.area
+
     @lazy
     def geometry(self) -> Geometry:
         """One polygon, its area and its box: as published, if they were published in that form."""

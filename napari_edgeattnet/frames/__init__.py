@@ -7,6 +7,7 @@ from napari_edgeattnet.frames.names import (
     find_frames,
     frame_name,
     frames_by_name,
+    gong_site,
     gong_time,
 )
 from napari_edgeattnet.frames.stages import Stages
@@ -19,6 +20,7 @@ __all__ = [
     "find_frames",
     "frame_name",
     "frames_by_name",
+    "gong_site",
     "gong_time",
     "read_frame",
 ]

@@ -48,7 +48,9 @@ def find_disk(image: np.ndarray) -> Disk:
             if disk.radius < SMALLEST_RADIUS:
                 raise InputError(f"the disk is under {2 * SMALLEST_RADIUS} px across")
             return disk
-    raise InputError("no round solar disk found (cut, distorted, or not a full-disk image)")
+    raise InputError(
+        "no round solar disk found (cut, distorted, striped, or not a full-disk image)"
+    )
 
 
 def _hough_circles(image: np.ndarray) -> list[Disk]:

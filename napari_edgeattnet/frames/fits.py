@@ -10,6 +10,7 @@ from astropy.io import fits
 from astropy.utils.exceptions import AstropyWarning
 
 from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.frames.disk import Disk
 from napari_edgeattnet.frames.pictures import check_size
 from napari_edgeattnet.frames.rendering import DISK_CENTRE_COUNTS, render_counts
 
@@ -19,6 +20,8 @@ class Observation(NamedTuple):
     time: datetime | None
     telescope: str | None
     oriented: bool  # the header shows that the image is not mirrored
+    upright: bool  # and that north is up
+    disk: Disk | None  # as GONG's header gives it
 
 
 def read_fits(path: Path) -> Observation:
@@ -28,7 +31,14 @@ def read_fits(path: Path) -> Observation:
     if oriented:
         counts = _unmirrored(counts, header)
     telescope = header.get("TELESCOP") or header.get("OBSERVAT") or header.get("INSTRUME")
-    return Observation(_rendered(counts), _time(header), telescope and str(telescope), oriented)
+    return Observation(
+        _rendered(counts),
+        _time(header),
+        telescope and str(telescope),
+        oriented,
+        oriented and _is_upright(header),
+        _stated_disk(header, len(counts)),
+    )
 
 
 def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
@@ -50,8 +60,8 @@ def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
     raise InputError("holds no image, or is cut short")
 
 
-def _unmirrored(counts: np.ndarray, header: fits.Header) -> np.ndarray:
-    """Undo a mirror that the header's coordinate cards declare."""
+def _axes(header: fits.Header) -> np.ndarray:
+    """The matrix from pixel steps to steps on the sky."""
     prefix, diagonal = ("CD", 0.0) if "CD1_1" in header else ("PC", 1.0)
     matrix = np.array(
         [[header.get(f"{prefix}{i}_{j}", diagonal * (i == j)) for j in (1, 2)] for i in (1, 2)],
@@ -59,6 +69,28 @@ def _unmirrored(counts: np.ndarray, header: fits.Header) -> np.ndarray:
     )
     if prefix == "PC":
         matrix *= np.array([[header.get("CDELT1", 1)], [header.get("CDELT2", 1)]], float)
+    return matrix
+
+
+def _is_upright(header: fits.Header) -> bool:
+    (across, skew), (slant, up) = _axes(header)
+    is_square = abs(skew) + abs(slant) < 0.002 * abs(up) and max(across, up) > 0
+    turns = (header.get(card) or 0 for card in ("CROTA1", "CROTA2", "CROTA", "ANGLE"))
+    return bool(is_square) and all(
+        isinstance(turn, int | float) and abs(turn) < 0.05 for turn in turns
+    )
+
+
+def _stated_disk(header: fits.Header, height: int) -> Disk | None:
+    x, y, radius = cards = [header.get(card) for card in ("CRPIX1", "CRPIX2", "FNDLMBMA")]
+    if all(isinstance(card, int | float) for card in cards):
+        return Disk(x - 0.5, height - (y - 0.5), radius)
+    return None
+
+
+def _unmirrored(counts: np.ndarray, header: fits.Header) -> np.ndarray:
+    """Undo a mirror that the header's coordinate cards declare."""
+    matrix = _axes(header)
     if np.linalg.det(matrix) >= 0:
         return counts
     return counts[:, ::-1] if matrix[0, 0] < 0 else counts[::-1]

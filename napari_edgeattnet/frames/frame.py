@@ -1,6 +1,6 @@
 """A frame, and reading one into the product's single pixel frame."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -24,6 +24,8 @@ class Frame:
     time: datetime | None = None  # UTC
     telescope: str | None = GONG
     may_be_mirrored: bool = False
+    north_is_up: bool = True
+    stated_disk: Disk | None = None  # the header's, where it agrees with the image
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -45,16 +47,27 @@ def read_frame(path: Path | str) -> Frame:
     name = frame_name(path)
     time = gong_time(name)
     is_gong = time is not None
-    telescope, oriented = None, False
+    telescope, oriented, upright, stated = None, False, False, None
     with blaming(path):
         if path.name.lower().endswith(FITS_SUFFIXES):
             from napari_edgeattnet.frames.fits import read_fits  # JPEG work needs no astropy
 
-            image, header_time, telescope, oriented = read_fits(path)
+            image, header_time, telescope, oriented, upright, stated = read_fits(path)
             time = header_time or time
             is_gong = GONG in telescope.upper() if telescope else is_gong
         else:
             image = read_picture(path)
         image.flags.writeable = False
         disk = find_disk(image)
-    return Frame(name, image, disk, time, GONG if is_gong else telescope, not (is_gong or oriented))
+    if stated and not np.allclose(astuple(stated), astuple(disk), atol=0.015 * disk.radius):
+        stated = None  # the file was resampled or cropped, and its header was not
+    return Frame(
+        name,
+        image,
+        disk,
+        time,
+        telescope=GONG if is_gong else telescope,
+        may_be_mirrored=not (is_gong or oriented),
+        north_is_up=is_gong or upright,
+        stated_disk=stated,
+    )

@@ -14,23 +14,56 @@ FITS_SUFFIXES = tuple(
 PICTURE_SUFFIXES = (".jpeg", ".jpg", ".png", ".tif", ".tiff")
 SUFFIXES = (*FITS_SUFFIXES, *PICTURE_SUFFIXES)
 
-_GONG_NAME = re.compile(r"(?<!\d)(\d{14})[BCLMTU]h", re.IGNORECASE)
+ARCHIVE = "https://gong2.nso.edu/HA"
+SITES = {
+    "B": "Big Bear",
+    "C": "Cerro Tololo",
+    "L": "Learmonth",
+    "M": "Mauna Loa",
+    "T": "El Teide",
+    "U": "Udaipur",
+}
+
+_GONG_NAME = re.compile(r"(?<!\d)(\d{14})([BCLMTU])h", re.IGNORECASE)
+_STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
+# What labelling tools add to the name of an uploaded file.
+ROBOFLOW_TAG = re.compile(r"_(jpe?g|png|tiff?)\.rf\.\w+", re.IGNORECASE)
+_LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
 
 
 def frame_name(path: Path | str) -> str:
     """The file's name without folders or image suffix: one scene has one name in any format."""
     name = PureWindowsPath(path).name  # splits on both kinds of slash
     suffix = next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
-    return name[: len(name) - len(suffix)]
+    return _LABEL_STUDIO_TAG.sub("", ROBOFLOW_TAG.sub("", name[: len(name) - len(suffix)]))
 
 
 def gong_time(name: str) -> datetime | None:
     """The UTC time in a GONG name such as 20141022223334Lh; None for any other name."""
     match = _GONG_NAME.search(name)
+    return time_in_name(match[1]) if match else None
+
+
+def time_in_name(name: str) -> datetime | None:
+    """Any telescope's time stamp. Its zone is not known, so it only serves to order frames."""
+    match = _STAMP.search(name)
     try:
-        return datetime.strptime(match[1], "%Y%m%d%H%M%S") if match else None
+        return datetime.fromisoformat(f"{match[1]}T{match[2]}") if match else None
     except ValueError:
         return None
+
+
+def archive_url(name: str, jpeg: bool = False, archive: str = ARCHIVE) -> str | None:
+    """Where GONG keeps the frame of exactly this name."""
+    if not (_GONG_NAME.fullmatch(name) and gong_time(name)):
+        return None
+    folder, suffix = ("hag", "jpg") if jpeg else ("haf", "fits.fz")
+    return f"{archive}/{folder}/{name[:6]}/{name[:8]}/{name}.{suffix}"
+
+
+def gong_site(name: str) -> str | None:
+    match = _GONG_NAME.search(name)
+    return SITES[match[2].upper()] if match else None
 
 
 def is_frame_file(path: Path) -> bool:
@@ -66,6 +99,8 @@ def frames_by_name(files: Iterable[Path]) -> dict[str, Path]:
     for file in files:
         name = frame_name(file)
         first = named.setdefault(name, file)
+        if first != file and all(ROBOFLOW_TAG.search(one.name) for one in (first, file)):
+            raise InputError(f"{file}: is one of several copies; export without augmentation")
         if first.parent != file.parent and gong_time(name) is None:
             raise InputError(f"{file}: has the same name as {first}; rename one of them")
     return named

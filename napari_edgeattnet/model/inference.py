@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -20,6 +21,8 @@ from napari_edgeattnet.model.library import model_path
 from napari_edgeattnet.model.network import Prediction, UNet
 from napari_edgeattnet.model.separate import Candidate, separate
 from napari_edgeattnet.model.weights import Weights
+
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Sight:
     def edge_map(self) -> np.ndarray | None:
         """None for the paper's baselines, which have none."""
         return None if self.prediction.edge is None else self._on_frame(self.prediction.edge)
+
+    @property
+    def uncertainty(self) -> float:
+        """The area, in GONG pixels, that the model cannot call either way."""
+        undecided = np.count_nonzero((self.probability > 0.2) & (self.probability < 0.8))
+        return undecided / self.stages.frame.disk.scale**2
 
     @property
     def proposals(self) -> list[Filament]:
@@ -136,7 +145,8 @@ def _for_inference(network: UNet, device: Device) -> UNet:
 def load_model(model: Path | str | None = None, device: str | None = None) -> Model:
     """A model by file or name; the shipped one by default. The last few stay loaded."""
     path = model_path(model)
-    return _load(path, path.stat().st_mtime_ns, device)
+    with _loading:  # or each of a worker's threads would load its own
+        return _load(path, path.stat().st_mtime_ns, device)
 
 
 @lru_cache(maxsize=3)

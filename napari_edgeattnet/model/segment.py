@@ -1,30 +1,58 @@
-"""Proposals for many files, as model-made records."""
+"""Proposals for many files: on threads here, or on a Dask cluster, with the same code."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from napari_edgeattnet.ahead import ahead
 from napari_edgeattnet.coco import MODEL_ANNOTATOR, Record
-from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.coco.writing import Entry
+from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Stages, read_frame
-from napari_edgeattnet.model.inference import Model
+
+
+def segment_file(file: Path, model: str, device: str | None) -> Entry | InputError:
+    """A bad frame is a result. A bad model raises, since no frame would fare better."""
+    from napari_edgeattnet.model.inference import load_model  # a cluster's client needs no torch
+
+    loaded = load_model(model, device)
+    try:
+        frame = read_frame(file)
+    except InputError as error:
+        return error
+    labels = Labels(tuple(loaded.propose(Stages(frame))))
+    record = Record.of_frame(frame, file.name, MODEL_ANNOTATOR, labels)
+    return Entry.of(replace(record, model=loaded.card.name))
 
 
 def segment(
-    files: Iterable[Path], model: Model, on_error: Callable[[InputError], None]
-) -> Iterator[Record]:
-    """A record for each good file, in order. Decoding overlaps with inference."""
+    files: Iterable[Path], model: str, device: str | None, scheduler: str | None = None
+) -> Iterator[Entry | InputError]:
+    """A result for each file, in order. Decoding overlaps with inference."""
+    with _workers(scheduler) as (pool, count):
+        for result in ahead(partial(segment_file, model=model, device=device), files, count, pool):
+            yield result.result()
 
-    def record_of(file: Path) -> Record:
-        frame = read_frame(file)
-        labels = Labels(tuple(model.propose(Stages(frame))))
-        record = Record.of_frame(frame, file.name, MODEL_ANNOTATOR, labels)
-        return replace(record, model=model.card.name)
 
-    for record in ahead(record_of, files, workers=2):
+@contextmanager
+def _workers(scheduler: str | None) -> Iterator[tuple[Executor | None, int]]:
+    if scheduler is None:
+        yield None, 2
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError('--scheduler needs Dask: install with the "cluster" extra') from None
+    with blaming(scheduler):
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    with client:
         try:
-            yield record.result()
-        except InputError as error:
-            on_error(error)
+            yield client.get_executor(pure=False), max(64, 3 * sum(client.nthreads().values()))
+        except (KilledWorker, OSError) as error:
+            raise InputError(
+                f"{scheduler}: {cause_of(error)[:200]}; run it again to go on"
+            ) from error

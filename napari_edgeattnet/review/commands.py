@@ -3,8 +3,18 @@
 from dataclasses import replace
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Barb, BarbStatus, Chirality, Decider, Filament, State, edits
+from napari_edgeattnet.filaments import (
+    Barb,
+    BarbStatus,
+    Chirality,
+    Comment,
+    Decider,
+    Filament,
+    State,
+    edits,
+)
 from napari_edgeattnet.review.editor import Editor
+from napari_edgeattnet.solar.tracks import track_key
 from napari_edgeattnet.wording import counted
 
 
@@ -27,7 +37,7 @@ def accept(editor: Editor, *, blind: bool = False) -> str:
     """Accept the selected filament with its class, and go to the next that waits."""
     filament = editor.selected
     if filament:
-        if blind and filament.in_scope and filament.class_by is Decider.MODEL:
+        if blind and filament.in_scope and filament.class_is_offered:
             raise InputError("Blind mode: choose a class first, with 1, 2 or 3.")
         editor.update("accept", filament, edits.accept(filament))
     return _move_on(editor)
@@ -64,17 +74,54 @@ def set_class(editor: Editor, chirality: Chirality) -> str:
     return f"Class: {chirality.word}."
 
 
-def toggle_done(editor: Editor, *, blind: bool = False) -> str:
+def toggle_done(editor: Editor, *, blind: bool = False, despite_faults: bool = False) -> str:
     labels = editor.labels
-    if labels.state is State.DONE:
+    if labels.state.is_finished:
         editor.commit("reopen", replace(labels, state=State.IN_PROGRESS))
         return "Reopened: this frame is not exported until it is done again."
-    unchosen = sum(one.class_by is Decider.MODEL for one in labels.in_scope)
+    unchosen = sum(one.class_is_offered for one in labels.in_scope)
     if blind and unchosen:
         raise InputError(f"Blind mode: {counted(unchosen, 'filament')} without a class yet.")
-    editor.commit("done", edits.mark_done(labels))
+    broken = sum(fault.fix is not None for _, fault in editor.faults())
+    if broken and not despite_faults:
+        raise InputError(
+            f"{counted(broken, 'check')} to fix first, with F. Shift+D finishes anyway."
+        )
+    editor.commit("done", edits.mark_done(labels), is_verdict=True)
     accepted = f", accepting {counted(len(labels.pending), 'proposal')}" if labels.pending else ""
     return f"Frame done{accepted}. The right arrow goes on."
+
+
+def fix_fault(editor: Editor) -> str:
+    """Fix the selected filament's first fault, or else the frame's."""
+    fixable = [(one, fault.text, fault.fix) for one, fault in editor.faults() if fault.fix]
+    if not fixable:
+        raise InputError("There is nothing to fix on this frame.")
+    filament, text, fix = min(fixable, key=lambda entry: entry[0] is not editor.selected)
+    editor.select(filament)
+    editor.update("fix", filament, fix())
+    return f"Fixed: {text.lower()}."
+
+
+def skip(editor: Editor, reason: str) -> str:
+    skipped = edits.set_aside(editor.labels, State.SKIPPED, Comment(editor.annotator, reason))
+    editor.commit("skip", skipped, is_verdict=True)
+    return "Skipped. Any edit takes the frame up again."
+
+
+def set_track(editor: Editor, other: str | None) -> str:
+    """Join the selected filament to another's track, or with None start a new track at it."""
+    filament = selected(editor)
+    own = track_key(editor.frame.name, filament.id)
+    is_undoing = other is None and filament.track is not None
+    editor.update("track", filament, filament.judged(track=None if is_undoing else other or own))
+    return (
+        "Linked by position again."
+        if is_undoing
+        else "Joined to that track."
+        if other
+        else "A new track starts here."
+    )
 
 
 def refit(editor: Editor, *, looser: bool) -> str:

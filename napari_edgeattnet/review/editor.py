@@ -1,8 +1,10 @@
 """One annotator's work on one frame. Every change passes here, and is saved before it shows."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from psygnal import Signal
@@ -10,52 +12,78 @@ from psygnal import Signal
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Filament, Labels, Mask, State
+from napari_edgeattnet.filaments.checks import Fault, faults
 from napari_edgeattnet.frames import Stages, read_frame
+from napari_edgeattnet.frames.quality import flaw_of
 from napari_edgeattnet.review.history import History, Moment
 from napari_edgeattnet.review.looking import Look
 from napari_edgeattnet.review.project import Project, StaleError
+
+_LONGEST_PAUSE = 60  # seconds between two edits that still count as work
 
 
 class Editor:
     changed = Signal()  # the labels, the selection or the model's view
 
-    def __init__(self, project: Project, file: Path, annotator: str) -> None:
+    def __init__(self, project: Project, file: Path, annotator: str, blind: bool = False) -> None:
+        """Working `blind`, an annotator does not start from imported labels."""
         self.frame = read_frame(file)
         self.stages = Stages(self.frame)
         self.look: Look | None = None
-        self._project, self._file, self._annotator = project, file, annotator
+        self.annotator, self.flaw = annotator, flaw_of(self.stages)
+        self.last_active = time.monotonic()
+        self._project, self._file, self._is_blind = project, file, blind
+        self._faults: WeakKeyDictionary[Filament, list[Fault]] = WeakKeyDictionary()
         self._selected_id: str | None = None
         self._load()
 
     def _load(self) -> None:
         """This annotator's record; failing that a copy of an imported one; or a blank one."""
-        own = self._project.load(self.frame.name, self._annotator)
+        own = self._project.load(self.frame.name, self.annotator)
         record = own.record if own else self._imported_record()
         self.awaits_proposals = record is None
         self._record = record or Record.of_frame(
-            self.frame, self._file.name, self._annotator, Labels()
+            self.frame, self._file.name, self.annotator, Labels()
         )
         self._record.check_fits(self.frame)
         self.revision = own.revision if own else 0
         self.history = History(self._record.labels.described(self.frame))
+        self.faults()  # so that it happens off the GUI thread
 
     def _imported_record(self) -> Record | None:
-        header = self._project.shown_to(self._annotator, self._project.headers(self.frame.name))
+        headers = self._project.headers(self.frame.name)
+        header = self._project.shown_to(self.annotator, headers, self._is_blind)
         saved = header and self._project.load(header.frame, header.annotator)
-        return saved.record.taken_over_by(self._annotator) if saved else None
+        return saved.record.taken_over_by(self.annotator) if saved else None
 
     def catch_up(self) -> None:
         """Take in what another window or an import has saved since."""
-        is_stale = self._project.revision(self.frame.name, self._annotator) != self.revision
-        if is_stale or (
-            not self.revision and not self._record.corrects and self._imported_record()
-        ):
+        is_stale = self._project.revision(self.frame.name, self.annotator) != self.revision
+        is_fresh = not (self.revision or self._record.corrects or self.labels.resolves)
+        if is_stale or (is_fresh and self._imported_record()):
             self._load()
             self.changed.emit()
+
+    def show_draft(self, labels: Labels) -> None:
+        """Start a frame that has nothing saved from these labels, and not from proposals."""
+        self._record = replace(self._record, model=None, corrects=None)
+        self.history, self.awaits_proposals = History(labels.described(self.frame)), False
+        self.changed.emit()
+
+    def faults(self) -> list[tuple[Filament, Fault]]:
+        for one in self.labels.filaments:
+            if one not in self._faults:
+                # Given a copy, since fixes that held their own key would never be dropped.
+                self._faults[one] = faults(one.judged(), self.stages)
+        return [(one, fault) for one in self.labels.filaments for fault in self._faults[one]]
 
     @property
     def labels(self) -> Labels:
         return self.history.now.labels
+
+    @property
+    def record(self) -> Record:
+        return replace(self._record, labels=self.labels)
 
     @property
     def started_from(self) -> str | None:
@@ -100,15 +128,26 @@ class Editor:
                     self.history = History(labels)
         self.changed.emit()
 
-    def commit(self, action: str, labels: Labels, subject: Filament | None = None) -> None:
-        """Make a person's edit: one saved file and one undo step. `subject` becomes selected."""
+    def commit(
+        self,
+        action: str,
+        labels: Labels,
+        subject: Filament | None = None,
+        *,
+        is_verdict: bool = False,
+    ) -> None:
+        """Make a person's edit: one saved file and one undo step. `subject` becomes selected.
+
+        Only a verdict sets the state. Other edits end an approval, and leave a done frame done.
+        """
         if self.awaits_proposals:
             raise InputError("The model is still looking at this frame.")
         if labels == self.labels:
             return
         labels = labels.described(self.frame)
-        if labels.state is not State.DONE or labels.pending:
-            labels = replace(labels, state=State.IN_PROGRESS)
+        if not is_verdict:
+            stays_done = labels.state.is_finished and not labels.pending
+            labels = replace(labels, state=State.DONE if stays_done else State.IN_PROGRESS)
         self._push(Moment(labels, action, subject.id if subject else self._selected_id))
         self._selected_id = self.history.now.subject
         self.changed.emit()
@@ -138,8 +177,10 @@ class Editor:
         self.history.push(moment)
 
     def _save(self, labels: Labels) -> None:
+        record, now = replace(self._record, labels=labels), time.monotonic()
+        spent, self.last_active = min(now - self.last_active, _LONGEST_PAUSE), now
         try:
-            self.revision = self._project.save(replace(self._record, labels=labels), self.revision)
+            self.revision = self._project.save(record, self.revision, seconds=spent)
         except StaleError as error:
             self.catch_up()
             raise InputError(

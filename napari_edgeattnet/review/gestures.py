@@ -128,7 +128,7 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
         return Gesture(
             "add barb",
             (filament,),
-            lambda: [edits.add_barb(filament, *outwards[[0, -1]], contrast, avoid)],
+            lambda: [edits.add_barb(filament, outwards[0], outwards[-1], contrast, avoid)],
         )
     return Gesture(
         "extend", (filament,), lambda: [_extended(editor, filament, stroke)], is_quick=False

@@ -1,73 +1,36 @@
 """A project: a folder of small files, one for each frame and annotator."""
 
-import hashlib
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from filelock import FileLock
-from pydantic import BaseModel
-from pydantic_core import from_json
 
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.coco.categories import NAMES
-from napari_edgeattnet.coco.reading import check_format
 from napari_edgeattnet.coco.record import entries_of, record_of
-from napari_edgeattnet.coco.schema import FORMAT, Json
 from napari_edgeattnet.errors import InputError, blaming
-from napari_edgeattnet.filaments import State
-from napari_edgeattnet.files import user_folder, write_atomically
+from napari_edgeattnet.filaments import Labels
+from napari_edgeattnet.files import safe_name, user_folder
 from napari_edgeattnet.frames import frames_by_name, gong_time
+from napari_edgeattnet.review.stored import (
+    Bookmark,
+    Header,
+    LabelsFile,
+    Location,
+    ProjectFile,
+    Survey,
+)
 
 _CATEGORY_NAMES = {str(id_): name for id_, name in NAMES.items()}
+_LONGEST_NAME = 300  # so that a header always fits its extent
 
 
 class StaleError(InputError):
     """Somebody else saved this record since it was read."""
-
-
-class Stored(BaseModel):
-    format: int = FORMAT
-
-
-class Header(Stored):
-    """The start of a labels file, which is all that lists need."""
-
-    revision: int
-    frame: str
-    annotator: str
-    state: State
-    corrects: str | None = None
-    imported: bool = False
-
-
-class LabelsFile(Header):
-    origin: Json
-    image: Json
-    annotations: list[Json]
-
-
-class Location(BaseModel):
-    """Both ways to a frame's file, so the project can move alone or with its frames."""
-
-    relative: str
-    absolute: str
-
-
-class ProjectFile(Stored):
-    frames: dict[str, Location] = {}
-
-
-class Bookmark(Stored):
-    """Where an annotator stopped, and how they were working."""
-
-    frame: str | None = None
-    model: str | None = None
-    blind: bool = False
 
 
 class Saved(NamedTuple):
@@ -75,13 +38,11 @@ class Saved(NamedTuple):
     revision: int
 
 
-Schema = TypeVar("Schema", bound=Stored)
-
-
 class Project:
     def __init__(self, folder: Path | str) -> None:
         """Nothing is written until there is something to keep."""
         self.folder = Path(folder).absolute()
+        self.context = self.folder / "context"  # frames to look at, which are not in the queue
         self._file = self.folder / "project.json"
 
     @classmethod
@@ -96,7 +57,7 @@ class Project:
         """The project of some frames' folder, among this user's own."""
         home, named = user_folder() / "projects", frames_by_name(files)
         folder = Path(os.path.commonpath([file.parent for file in files])).resolve()
-        usual = cls(home / _file_name(folder.name, str(folder)))
+        usual = cls(home / safe_name(folder.name, str(folder)))
         if usual._file.exists():
             return usual
         # The frames may have been opened through another folder before, or have moved since.
@@ -114,7 +75,7 @@ class Project:
 
     def frames(self) -> dict[str, Path]:
         """Each frame's file, by frame name. A file may have gone missing."""
-        listed = _read(self._file, ProjectFile) or ProjectFile()
+        listed = ProjectFile.read(self._file) or ProjectFile()
         return {name: self._located(listed.frames[name]) for name in sorted(listed.frames)}
 
     def _located(self, location: Location) -> Path:
@@ -132,8 +93,8 @@ class Project:
                 for name, file in found.items()
             }
             listed = ProjectFile(frames=locations)
-            if listed != _read(self._file, ProjectFile):
-                _write(self._file, listed)
+            if listed != ProjectFile.read(self._file):
+                listed.write(self._file)
 
     def _way_to(self, file: Path) -> str:
         same_drive = file.drive == self.folder.drive
@@ -142,86 +103,106 @@ class Project:
     def headers(self, frame: str | None = None) -> list[Header]:
         """Every annotator's record of one frame, or of all frames."""
         labels = self.folder / "labels"
-        paths = sorted(
-            (labels / _file_name(frame)).glob("[!.]*.json")
-            if frame
-            else labels.glob("*/[!.]*.json")
+        paths = (
+            (labels / safe_name(frame)).glob("[!.]*.json") if frame else labels.glob("*/[!.]*.json")
         )
-        found = ((path, _read(path, Header)) for path in paths)
+        found = ((path, Header.read(path)) for path in sorted(paths))
         # A copy that a sync tool or a person left beside a record is not a second record.
         return [one for path, one in found if one and path == self._path(one.frame, one.annotator)]
 
     @staticmethod
-    def shown_to(annotator: str, headers: list[Header]) -> Header | None:
+    def shown_to(annotator: str, headers: list[Header], blind: bool = False) -> Header | None:
         """Of one frame's records: the annotator's own, or else an import, finished ones first."""
-        usable = (one for one in headers if one.imported or one.annotator == annotator)
+        usable = (
+            one for one in headers if (one.imported and not blind) or one.annotator == annotator
+        )
         return min(
             usable,
-            key=lambda one: (one.annotator != annotator, one.state is not State.DONE),
+            key=lambda one: (one.annotator != annotator, not one.state.is_finished),
             default=None,
         )
 
-    def states(self, annotator: str) -> dict[str, State]:
-        """How far each frame is, as this annotator sees it."""
-        states = {}
-        for frame in self.frames():
-            with suppress(InputError):  # a damaged file is reported when its frame is opened
-                if header := self.shown_to(annotator, self.headers(frame)):
-                    states[frame] = header.state
-        return states
-
     def load(self, frame: str, annotator: str) -> Saved | None:
         path = self._path(frame, annotator)
-        stored = _read(path, LabelsFile)
+        stored = LabelsFile.read(path)
         if stored is None:
             return None
         with blaming(path):
             record = record_of(stored.image, stored.annotations, _CATEGORY_NAMES, stored.origin)
-        return Saved(replace(record, annotator=stored.annotator), stored.revision)
+        labels = replace(record.labels, comments=stored.comments)
+        return Saved(replace(record, annotator=stored.annotator, labels=labels), stored.revision)
+
+    def load_all(self, headers: Iterable[Header]) -> Iterator[Saved]:
+        return filter(None, (self.load(header.frame, header.annotator) for header in headers))
+
+    def header(self, frame: str, annotator: str) -> Header | None:
+        return Header.read(self._path(frame, annotator))
 
     def revision(self, frame: str, annotator: str) -> int:
         """How often this record has been saved."""
-        header = _read(self._path(frame, annotator), Header)
+        header = self.header(frame, annotator)
         return header.revision if header else 0
 
-    def save(self, record: Record, over_revision: int, *, imported: bool = False) -> int:
-        """Replace the revision that was read, and give the new one."""
-        path = self._path(record.frame, record.annotator)
+    def save(
+        self, record: Record, over_revision: int, *, imported: bool = False, seconds: float = 0
+    ) -> int:
+        """Replace the revision that was read, and give the new one. `seconds` of work are added."""
+        frame, path = record.frame, self._path(record.frame, record.annotator)
+        if max(map(len, (frame, record.annotator, record.corrects or ""))) > _LONGEST_NAME:
+            raise InputError(f"{frame[:40]}: a name is over {_LONGEST_NAME} characters long")
         image, annotations = entries_of(record, with_anatomy=False)
-        stored = LabelsFile(
-            revision=over_revision + 1,
-            frame=record.frame,
-            annotator=record.annotator,
-            state=record.labels.state,
-            corrects=record.corrects,
-            imported=imported,
-            origin=record.origin,
-            image=image,
-            annotations=annotations,
-        )
         with self._locked(path.parent):
-            if self.revision(record.frame, record.annotator) != over_revision:
-                raise StaleError(f"{record.frame}: was changed in another window")
-            _write(path, stored)
-        return stored.revision
+            old = Header.read(path)
+            if (old.revision if old else 0) != over_revision:
+                raise StaleError(f"{frame}: was changed in another window")
+            LabelsFile(
+                revision=over_revision + 1,
+                frame=frame,
+                annotator=record.annotator,
+                state=record.labels.state,
+                corrects=record.corrects,
+                imported=imported or bool(old and old.imported),
+                filaments=len(annotations),
+                seconds=round(seconds + (old.seconds if old else 0), 1),
+                comments=record.labels.comments,
+                origin=record.origin,
+                image=image,
+                annotations=annotations,
+            ).write(path)
+        return over_revision + 1
+
+    def amend(self, seen: Saved, change: Callable[[Labels], Labels]) -> Saved:
+        """Change somebody's record, provided that it is still as it was seen."""
+        record = replace(seen.record, labels=change(seen.record.labels))
+        return Saved(record, self.save(record, seen.revision))
 
     def bookmark(self, annotator: str) -> Bookmark:
         with suppress(InputError):  # it holds no work, so a damaged one is no reason to stop
-            return _read(self._bookmark_path(annotator), Bookmark) or Bookmark()
+            return Bookmark.read(self._aside("bookmarks", annotator)) or Bookmark()
         return Bookmark()
 
     def set_bookmark(self, annotator: str, bookmark: Bookmark) -> None:
-        _write(self._bookmark_path(annotator), bookmark)
+        with suppress(InputError):  # looking through a read-only project is fine
+            bookmark.write(self._aside("bookmarks", annotator))
 
-    def _bookmark_path(self, annotator: str) -> Path:
-        return self.folder / "bookmarks" / f"{_file_name(annotator)}.json"
+    def survey(self, frame: str) -> Survey:
+        with suppress(InputError):
+            return Survey.read(self._aside("index", frame)) or Survey()
+        return Survey()
+
+    def set_survey(self, frame: str, survey: Survey) -> None:
+        with suppress(InputError):
+            survey.write(self._aside("index", frame))
+
+    def _aside(self, folder: str, name: str) -> Path:
+        return self.folder / folder / f"{safe_name(name)}.json"
 
     def _path(self, frame: str, annotator: str) -> Path:
-        return self.folder / "labels" / _file_name(frame) / f"{_file_name(annotator)}.json"
+        return self.folder / "labels" / safe_name(frame) / f"{safe_name(annotator)}.json"
 
     @contextmanager
     def _locked(self, folder: Path) -> Iterator[None]:
-        lock = FileLock(folder / ".lock", timeout=5)
+        lock = FileLock(folder / ".lock", timeout=5, poll_interval=0.005)
         with blaming(folder):
             folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
@@ -229,24 +210,3 @@ class Project:
             yield
         finally:
             lock.release()
-
-
-def _file_name(text: str, identity: str | None = None) -> str:
-    """A name that is safe on every file system, also those that ignore case, and yet readable."""
-    digest = hashlib.sha256((identity or text).encode(errors="replace")).hexdigest()[:8]
-    return f"{re.sub('[^A-Za-z0-9-]+', '_', text)[:40]}-{digest}"
-
-
-def _read(path: Path, schema: type[Schema]) -> Schema | None:
-    with blaming(path):
-        try:
-            content = path.read_bytes()
-        except FileNotFoundError:
-            return None
-        fields = from_json(content)
-        check_format(fields)
-        return schema.model_validate(fields)
-
-
-def _write(path: Path, content: Stored) -> None:
-    write_atomically(path, content.model_dump_json().encode() + b"\n")

@@ -1,9 +1,9 @@
 """A person going through a project's frames, with the next ones prepared in the background."""
 
 import getpass
+import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,8 +12,10 @@ from psygnal import Signal
 from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.review.editor import Editor
 from napari_edgeattnet.review.history import History
+from napari_edgeattnet.review.judging import Judging
 from napari_edgeattnet.review.looking import Look, look_at
 from napari_edgeattnet.review.project import Project
+from napari_edgeattnet.review.queue import Choice, Queue
 
 _NEARBY = (0, 1, 2, -1)  # the frames that are kept ready, most wanted first
 _HISTORIES_KEPT = 50
@@ -48,9 +50,11 @@ class Session:
         self.annotator = (annotator or "").strip() or getpass.getuser()
         self.bookmark = project.bookmark(self.annotator)
         self.editor: Editor | None = None
+        self.judging: Judging | None = None  # while annotators are compared
         self.problem: str | None = None  # why the current frame has no editor
-        self.name = ""
-        self._device = device
+        self.choice = Choice()
+        self.name, self.index = "", 0
+        self.device = device
         self._reader, self._looker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
         self._histories: dict[str, tuple[int, History]] = {}
@@ -58,18 +62,23 @@ class Session:
 
     def refresh(self, frames: Collection[str] = ()) -> None:
         """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
-        self.files = self.project.frames()
+        self.queue = Queue(self.project, self.annotator)
+        self.files, self.choice = self.queue.files, Choice()
         if not self.files:
             raise InputError(f"{self.project.folder}: has no frames; open a folder of frames")
-        self.names = list(self.files)
-        self.states = self.project.states(self.annotator)
+        self.names = self.queue.chosen(self.choice)
         self._forget(list(self._prepared))
         wanted = [name for name in self.names if name in frames] or self.names
         self.go_to(self.bookmark.frame if self.bookmark.frame in wanted else wanted[0])
 
-    @property
-    def index(self) -> int:
-        return self.names.index(self.name)
+    def choose(self, choice: Choice, from_the_top: bool = False) -> None:
+        """Filter and order the frames. The list then holds still while their states change."""
+        names = self.queue.chosen(choice)
+        if not names:
+            raise InputError("No frame matches, so the list is as it was.")
+        is_reordered = from_the_top or choice.order is not self.choice.order
+        self.names, self.choice = names, choice
+        self.go_to(self.name if self.name in names and not is_reordered else names[0])
 
     def step(self, by: int) -> None:
         if not 0 <= self.index + by < len(self.names):
@@ -79,7 +88,11 @@ class Session:
     def go_to(self, name: str) -> None:
         if self.editor:
             self.editor.changed.disconnect(self._on_change)
-        self.name, self.editor, self.problem = name, None, None
+        if name not in self.names:
+            self.names, self.choice = self.queue.chosen(Choice()), Choice()
+        self.name, self.index = name, self.names.index(name)
+        self.editor = self.judging = self.problem = None
+        self.queue.reread(name)
         places = (self.index + offset for offset in _NEARBY)
         nearby = [self.names[place] for place in places if 0 <= place < len(self.names)]
         self._forget([other for other in self._prepared if other not in nearby])
@@ -90,12 +103,17 @@ class Session:
             revision, history = self._histories.pop(name, (None, editor.history))
             if revision == editor.revision:
                 editor.history = history
-            self.editor = editor
+            if self.bookmark.comparing:
+                self.judging = Judging(self.project, editor)
+            self.editor, editor.last_active = editor, time.monotonic()
+            self.queue.note(name, flaw=editor.flaw)
             editor.select(None)
             self.poll()
             editor.changed.connect(self._on_change)
         except InputError as error:
             self.problem = str(error)
+            if not self.queue.headers[name]:
+                self.queue.note(name, flaw=cause_of(error.__cause__ or error))
             self._forget([name])
         self.frame_changed.emit()
         for other in nearby[1:]:
@@ -125,28 +143,48 @@ class Session:
 
     def switch_model(self, model: str) -> None:
         """Proposals that nobody has touched are renewed as each frame is shown."""
-        self.remember(model=model)
+        self._work_otherwise(model=model)
+
+    def set_blind(self, blind: bool) -> None:
+        self._work_otherwise(blind=blind, comparing=False)
+
+    def set_comparing(self, comparing: bool) -> None:
+        if comparing and self.bookmark.blind:
+            raise InputError("Blind mode hides other people's labels. Shift+H ends it.")
+        self._work_otherwise(comparing=comparing)
+
+    def _work_otherwise(self, **changes: object) -> None:
+        self.remember(**changes)
+        self.reopen()
+
+    def reopen(self) -> None:
+        """Prepare the frames anew, keeping the person's place."""
+        selected = self.editor.selected if self.editor else None
         self._forget(list(self._prepared))
         self.go_to(self.name)
+        if selected and self.editor:
+            if self.editor.awaits_proposals:
+                self.wait()
+            self.editor.select(self.editor.labels.nearest_to(selected))
 
     def remember(self, **changes: object) -> None:
         self.bookmark = self.bookmark.model_copy(update=changes)
-        with suppress(InputError):  # looking through a read-only project is fine
-            self.project.set_bookmark(self.annotator, self.bookmark)
+        self.project.set_bookmark(self.annotator, self.bookmark)
 
     def close(self) -> None:
         for pool in (self._looker, self._reader):
             pool.shutdown(cancel_futures=True)
 
     def _on_change(self) -> None:
-        if self.editor:
-            self.states[self.name] = self.editor.labels.state
+        self.queue.reread(self.name)
         self.changed.emit()
 
     def _prepare(self, name: str) -> None:
         if name not in self._prepared:
-            editor = self._reader.submit(Editor, self.project, self.files[name], self.annotator)
-            look = partial(look_at, model=self.bookmark.model, device=self._device)
+            editor = self._reader.submit(
+                Editor, self.project, self.files[name], self.annotator, self.bookmark.blind
+            )
+            look = partial(look_at, model=self.bookmark.model, device=self.device)
             self._prepared[name] = _Prepared(
                 editor, self._looker.submit(lambda: look(editor.result().stages))
             )

@@ -1,5 +1,6 @@
 """A generated filament, whose spine, barbs and chirality are known."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from napari_edgeattnet.filaments import Barb, BarbStatus, Box, Chirality, Mask, curves
 from napari_edgeattnet.frames import Disk
+
+Warp = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,15 @@ def generate_filament(
     view = disk.scale * (np.eye(2) + (mu - 1) * np.outer(outwards, outwards))
     ends = (line @ view + place for line in lines)
     barbs = [Barb.between(root, tip, 7, BarbStatus.FOUND) for root, tip in ends]
-    return KnownFilament(
-        _projected(Mask.union(parts), view, place), spine @ view + place, barbs, chirality
+    back = np.linalg.inv(view)
+    mask = warped(
+        Mask.union(parts), lambda flat: flat @ view + place, lambda seen: (seen - place) @ back
     )
+    return KnownFilament(mask, spine @ view + place, barbs, chirality)
 
 
-def _projected(flat: Mask, view: np.ndarray, place: np.ndarray) -> Mask:
-    box = Box.around(flat.rim @ view + place).grown(2)
+def warped(mask: Mask, forwards: Warp, backwards: Warp) -> Mask:
+    box = Box.around(forwards(mask.rim)).grown(2)
     y, x = np.mgrid[box.slices] + 0.5
-    sources = (np.column_stack([x.ravel(), y.ravel()]) - place) @ np.linalg.inv(view)
-    return Mask.of(flat.contains(sources).reshape(box.shape), box)
+    sources = backwards(np.column_stack([x.ravel(), y.ravel()]))
+    return Mask.of(mask.contains(sources).reshape(box.shape), box)

@@ -1,16 +1,20 @@
 """The frames of `edgeattnet review --sample`."""
 
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from napari_edgeattnet.files import user_folder
 from napari_edgeattnet.synthetic.sun import generate_sun
 
+_START = datetime(2020, 6, 6, 6)  # when the Earth is over the Sun's equator
+
 
 def sample_folder() -> Path:
-    """A folder of three synthetic frames, written on first use."""
+    """One synthetic Sun twice, six hours apart, and another; written on first use."""
     folder = user_folder() / "synthetic-sample"
-    for seed in (1, 2, 3):
-        path = folder / f"synthetic-sun-{seed}.fits"
+    for seed, hours in ((1, 0), (1, 6), (2, 0)):
+        time = _START + timedelta(days=182 * (seed - 1), hours=hours)
+        path = folder / f"synthetic-{time:%Y%m%d_%H%M%S}.fits"
         if not path.exists():
-            generate_sun(seed).write_fits(path)
+            generate_sun(seed, hours=hours).write_fits(path, time)
     return folder

@@ -1,18 +1,19 @@
 """A generated H-alpha Sun, in detector counts like GONG's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
-from napari_edgeattnet.filaments import Box, Chirality, Mask
+from napari_edgeattnet.filaments import Barb, BarbStatus, Box, Chirality, Mask
 from napari_edgeattnet.files import replacing
 from napari_edgeattnet.frames import Disk, Frame
 from napari_edgeattnet.frames.disk import GONG_RADIUS
 from napari_edgeattnet.frames.rendering import DISK_CENTRE_COUNTS, render_counts
-from napari_edgeattnet.synthetic.filament import KnownFilament, generate_filament
+from napari_edgeattnet.synthetic.filament import KnownFilament, generate_filament, warped
 
 TELESCOPE = "synthetic Sun"
 
@@ -28,10 +29,12 @@ class Sun:
     def frame(self) -> Frame:
         return Frame(self.name, render_counts(self.counts), self.disk, telescope=TELESCOPE)
 
-    def write_fits(self, path: Path) -> None:
+    def write_fits(self, path: Path, time: datetime | None = None) -> None:
         from astropy.io import fits
 
         header = fits.Header({"TELESCOP": TELESCOPE, "CTYPE1": "HPLN-TAN", "CTYPE2": "HPLT-TAN"})
+        if time:
+            header["DATE-OBS"] = time.isoformat()
         with replacing(path) as stream:
             fits.writeto(stream, np.rint(self.counts[::-1]).astype(np.int16), header)
 
@@ -42,8 +45,12 @@ def generate_sun(
     side: int = 2048,
     chirality: Chirality | None = None,
     farthest: float = 0.75,
+    hours: float = 0,
 ) -> Sun:
-    """Up to `filaments` that do not touch, within `farthest` radii; of mixed classes by default."""
+    """Up to `filaments` that do not touch, within `farthest` radii; of mixed classes by default.
+
+    One seed after more `hours` is the same Sun, turned, as seen from over its equator.
+    """
     random = np.random.default_rng(seed)
     disk = Disk(side / 2, side / 2, side / 2048 * GONG_RADIUS)
     taken: list[Mask] = []
@@ -59,8 +66,9 @@ def generate_sun(
         new = generate_filament(disk, _place(disk, farthest, random), length, kind, random)
         room = new.mask.grown(35 * disk.scale)
         if disk.radial(new.mask.rim).max() < 0.97 and not any(map(room.shared_area, taken)):
-            known.append(new)
             taken.append(new.mask)
+            known.append(_later(new, disk, hours) if hours else new)
+    sunspots = [_turned(disk, spot, hours) for spot in sunspots]
     surface = _chromosphere(disk, side, random)
     for spot in sunspots:
         _add_active_region(surface, spot, disk.scale, random)
@@ -74,6 +82,23 @@ def _place(disk: Disk, farthest: float, random: np.random.Generator) -> np.ndarr
     radius = disk.radius * farthest * np.sqrt(random.random())
     angle = random.uniform(0, 2 * np.pi)
     return np.array([disk.x + radius * np.cos(angle), disk.y + radius * np.sin(angle)])
+
+
+def _turned(disk: Disk, points: np.ndarray, hours: float) -> np.ndarray:
+    x, y = ((points - (disk.x, disk.y)) / disk.radius).T
+    ring, degrees_a_day = np.sqrt(1 - y**2), 13.3 - 2.2 * y**2
+    longitude = np.arcsin(np.clip(x / ring, -1, 1)) + np.radians(degrees_a_day * hours / 24)
+    return np.array([disk.x + disk.radius * ring * np.sin(longitude), points.T[1]]).T
+
+
+def _later(known: KnownFilament, disk: Disk, hours: float) -> KnownFilament:
+    def turn(points: np.ndarray) -> np.ndarray:
+        return _turned(disk, points, hours)
+
+    mask = warped(known.mask, turn, lambda points: _turned(disk, points, -hours))
+    ends = (turn(barb.line) for barb in known.barbs)
+    barbs = [Barb.between(root, tip, 7, BarbStatus.FOUND) for root, tip in ends]
+    return replace(known, mask=mask, spine=turn(known.spine), barbs=barbs)
 
 
 def _noise(shape: tuple[int, ...], grain: float, random: np.random.Generator) -> np.ndarray:

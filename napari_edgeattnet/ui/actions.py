@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.review import commands
-from napari_edgeattnet.ui.tools import Tool
+from napari_edgeattnet.ui import teamwork
+from napari_edgeattnet.ui.canvas.tools import Tool
 
 if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace
@@ -41,8 +42,14 @@ def _accept(work: "Workspace") -> str:
     return work.visit(commands.accept, blind=work.canvas.is_blind)
 
 
-def _done(work: "Workspace") -> str:
-    return commands.toggle_done(work.open_editor, blind=work.canvas.is_blind)
+def _done(anyway: bool) -> Run:
+    return lambda work: commands.toggle_done(
+        work.open_editor, blind=work.canvas.is_blind, despite_faults=anyway
+    )
+
+
+def _pick(number: int | None) -> Run:
+    return lambda work: teamwork.judging(work).pick(number)
 
 
 _TABLE: list[tuple[str, str, Run]] = [
@@ -56,7 +63,10 @@ _TABLE: list[tuple[str, str, Run]] = [
     ("3", "Unidentifiable", _on_editor(commands.set_class, Chirality.UNIDENTIFIABLE)),
     ("Delete Backspace", "Delete: the selected filament", _visiting(commands.delete)),
     ("O", "Out of scope: real, but not to be labelled", _visiting(commands.toggle_scope)),
-    ("D", "Frame done: accepts what is left; again reopens it", _done),
+    ("D", "Frame done: accepts what is left; again reopens it", _done(anyway=False)),
+    ("F", "Fix: the next check that fails", _visiting(commands.fix_fault)),
+    ("Shift+D", "Done anyway: though checks fail", _done(anyway=True)),
+    ("Shift+K", "Skip: this frame, with a reason", teamwork.skip),
     ("Ctrl+Z", "Undo", lambda work: f"Undone: {work.open_editor.undo()}."),
     ("Ctrl+Shift+Z", "Redo", lambda work: f"Redone: {work.open_editor.redo()}."),
     ("Q", "Select: and pan", _tool(Tool.SELECT)),
@@ -79,6 +89,21 @@ _TABLE: list[tuple[str, str, Run]] = [
     ("K", "Lock contrast", lambda work: work.toggle_contrast_lock()),
     ("Shift+H", "Blind: hide suggestions until you choose", lambda work: work.toggle_blind()),
     ("Escape", "Whole Sun: or drop the stroke", lambda work: work.back_out()),
+    ("I", "Grid: heliographic, every 15°", lambda work: work.toggle_grid()),
+    ("T", "Loop: through the nearest frames", lambda work: work.across_time.toggle_loop()),
+    ("Y", "Carry: finished labels forward", lambda work: work.across_time.carry()),
+    ("M", "Join track: here, then in a later frame", lambda work: work.across_time.join_track()),
+    ("Shift+M", "New track: from here on; again undoes it", _on_editor(commands.set_track, None)),
+    ("C", "Compare: the annotators of each frame", teamwork.toggle_comparing),
+    (".", "Next disagreement", lambda work: teamwork.step(work, 1)),
+    (",", "Previous disagreement", lambda work: teamwork.step(work, -1)),
+    *(
+        (str(4 + place), f"Take annotator {place + 1}: at this place", _pick(place))
+        for place in range(6)
+    ),
+    ("0", "Take the consensus: at this place", _pick(None)),
+    ("Shift+A", "Approve: the frame's labels", lambda work: teamwork.judging(work).approve()),
+    ("Shift+B", "Send back: with a comment on the selected filament", teamwork.send_back),
 ]
 ACTIONS = {text.split(":")[0]: Action(keys.split(), text, run) for keys, text, run in _TABLE}
 

@@ -1,32 +1,41 @@
 """One viewer's review: its session, canvas and mouse. Docks come and go; this stays."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import napari
+import numpy as np
 from napari.layers import Layer
 from napari.utils.notifications import show_warning
 from qtpy.QtCore import QEvent, QObject, QTimer, Signal
+from qtpy.QtWidgets import QInputDialog
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Barb, Filament
 from napari_edgeattnet.review import Editor, Session, commands
 from napari_edgeattnet.review.opening import Opened, open_paths
+from napari_edgeattnet.solar import Viewpoint
+from napari_edgeattnet.ui.across_time import AcrossTime
 from napari_edgeattnet.ui.actions import ACTIONS, HIDE_KEY, PAN_KEY, Action
-from napari_edgeattnet.ui.layers import FILAMENTS, POINTER
+from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui.canvas.layers import FILAMENTS, GRID, POINTER
+from napari_edgeattnet.ui.canvas.tools import Mouse, Tool
+from napari_edgeattnet.ui.canvas.view import View
 from napari_edgeattnet.ui.plugin import PROJECT_KEY
-from napari_edgeattnet.ui.tools import Mouse, Tool
-from napari_edgeattnet.ui.view import View
 
+Result = TypeVar("Result")
 _BRUSHES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60)
 
 
 class Workspace(QObject):
     changed = Signal()
     said = Signal(str, bool)  # the text, and whether it is a complaint
+    pointed = Signal(object)  # the cursor's x, y in the frame
     closing = Signal()
+    _arrived = Signal(object)  # carries a worker's result to the GUI thread
 
     _open: ClassVar[dict[int, "Workspace"]] = {}
 
@@ -45,6 +54,8 @@ class Workspace(QObject):
         self.session: Session | None = None
         self.view: View | None = None  # layers are made when there is something to show
         self.mouse = Mouse(self)
+        self.across_time: AcrossTime = AcrossTime(self)
+        self._arrived.connect(self.attempt)
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._poll)
         # napari has no public event for a closed viewer.
@@ -97,18 +108,24 @@ class Workspace(QObject):
         if self.session and self.session.project.folder == opened.project.folder:
             self.session.refresh(opened.frames)
         else:
-            session = Session(opened.project, self.annotator, self.device, opened.frames)
-            if self.session:
-                self.session.close()
-            self._adopt(session)
+            self._adopt(Session(opened.project, self.annotator, self.device, opened.frames))
         if opened.report:
             self.say(opened.report)
 
+    def work_as(self, annotator: str) -> None:
+        self.annotator = annotator
+        if self.session:
+            self._adopt(Session(self.session.project, annotator, self.device))
+
     def _adopt(self, session: Session) -> None:
+        if self.session:
+            self.session.close()
         self.session = session
         if self.view is None:
             self.view = View(self.viewer, self._equip, self)
+            self.view.sides = self._sides
             self.view.changed.connect(self.changed)
+            self.view.layers[GRID].events.visible.connect(self._draw_grid)
         self.view.is_blind = session.bookmark.blind
         for layer in self.view.layers:
             layer.metadata[PROJECT_KEY] = str(session.project.folder)
@@ -122,10 +139,31 @@ class Workspace(QObject):
     def _on_frame(self) -> None:
         session, editor = self.open_session, self.editor
         self.canvas.show_frame(editor)
+        self._draw_grid()
         if session.problem:
             self.complain(session.problem)
         else:
             self.say("")
+
+    def _sides(self) -> Mapping[str, Sequence[Filament]]:
+        judging = self.open_session.judging
+        return judging.sides if judging else {}
+
+    def _draw_grid(self) -> None:
+        editor, layers = self.editor, self.canvas.layers
+
+        def draw(lines: list[np.ndarray]) -> None:
+            if editor is self.editor:
+                layers.show_lines(
+                    GRID, [drawing.Lines(drawing.segments(one), drawing.CURSOR) for one in lines]
+                )
+
+        if editor and layers[GRID].visible and not len(layers[GRID].data):
+            self.later(lambda: Viewpoint.required(editor.frame).grid(), draw)
+
+    def toggle_grid(self) -> None:
+        self.canvas.layers[GRID].visible ^= True
+        self.changed.emit()
 
     def _poll(self) -> None:
         if self.session and self.view:
@@ -166,9 +204,49 @@ class Workspace(QObject):
                 self.say(str(outcome))
 
     def in_background(self, meanwhile: str, work: Callable[[], object]) -> None:
-        """Like `attempt`, for slow work that touches no widget. Signals cross threads safely."""
+        """Like `attempt`, for slow work that touches no widget."""
         self.say(meanwhile)
-        threading.Thread(target=self.attempt, args=[work]).start()
+        self.later(work, lambda outcome: outcome)
+
+    def later(
+        self,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        owner: QObject | None = None,
+    ) -> None:
+        """Do `work` on a thread, then attempt `then` on this one, unless its `owner` has gone."""
+        future: Future[Result] = Future()
+        gone = threading.Event()
+        if owner:
+            owner.destroyed.connect(gone.set)
+
+        def deliver() -> object:
+            return (
+                then(future.result())
+                if id(self.viewer) in self._open and not gone.is_set()
+                else None
+            )
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+            self._arrived.emit(deliver)
+
+        threading.Thread(target=run).start()
+
+    def ask(self, title: str, question: str, suggestion: str = "") -> str | None:
+        text, is_given = QInputDialog.getText(
+            self.viewer.window._qt_window, title, question, text=suggestion
+        )
+        self.give_focus_back()
+        return text.strip() if is_given else None
+
+    def give_focus_back(self) -> None:
+        """To the canvas, where our keys work. napari has no public way to."""
+        self.viewer.window._qt_window.activateWindow()
+        self.viewer.window._qt_viewer.setFocus()
 
     def say(self, text: str) -> None:
         self.said.emit(text, False)
@@ -221,8 +299,7 @@ class Workspace(QObject):
 
     def toggle_blind(self) -> None:
         self.canvas.is_blind ^= True
-        self.open_session.remember(blind=self.canvas.is_blind)
-        self.canvas.redraw()
+        self.open_session.set_blind(self.canvas.is_blind)
 
     def back_out(self) -> str:
         if not self.mouse.cancel():

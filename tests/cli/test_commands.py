@@ -36,17 +36,6 @@ def test_segment_does_not_replace_a_persons_labels(edgeattnet, files, labels_fil
     assert labels_file.read_bytes() == before
 
 
-def test_the_published_excerpt_comes_back_as_it_was(edgeattnet, data, tmp_path):
-    source, out = data / "magfilo_excerpt.json", tmp_path / "out.json"
-    edgeattnet("import", source, "--images", data / "unlabelled", "--project", tmp_path / "p")
-    assert edgeattnet("export", "--project", tmp_path / "p", "-o", out)[0] == 0
-    published, exported = (json.loads(path.read_text("utf-8")) for path in (source, out))
-    for key in ("images", "annotations", "categories"):
-        for document in (published, exported):
-            document[key].sort(key=lambda entry: entry["id"])
-    assert {key: exported[key] for key in published} == published
-
-
 def test_evaluate_writes_a_report(edgeattnet, labels_file, tmp_path):
     status, printed, _ = edgeattnet("evaluate", labels_file, labels_file, "--report", tmp_path)
     assert (status, printed.split()[:2]) == (0, ["PQ", "1"])

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qtpy.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.review.opening import Opened
-from napari_edgeattnet.ui.layers import FILAMENTS
+from napari_edgeattnet.ui.canvas.layers import FILAMENTS
 from napari_edgeattnet.ui.window import open_window, show_dock
 from napari_edgeattnet.ui.workspace import Workspace
 
@@ -95,6 +95,14 @@ class Person:
     def choose_row(self, table, row):
         place = table.visualRect(table.model().index(row, 0)).center()
         QTest.mouseClick(table.viewport(), LEFT, NONE, place)
+
+    def type_into_next_dialog(self, text):
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            dialog.setTextValue(text)
+            dialog.accept()
+
+        QTimer.singleShot(0, answer)
 
     def leave(self):
         self.viewer.close()

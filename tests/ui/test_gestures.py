@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from napari_edgeattnet.filaments import BarbStatus, Decider, curves
-from napari_edgeattnet.ui.layers import POINTER
+from napari_edgeattnet.ui.canvas.layers import POINTER
 
 
 @contextmanager

@@ -2,8 +2,8 @@ import shutil
 
 from napari_edgeattnet.model.library import known_models, model_path, models_folder, read_card
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.ui.pictures import TwoModels
-from napari_edgeattnet.ui.tuning_dock import FILE
+from napari_edgeattnet.ui.docks.pictures import TwoModels
+from napari_edgeattnet.ui.docks.tuning import FILE
 
 PATIENCE = 180_000
 

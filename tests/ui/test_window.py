@@ -5,13 +5,13 @@ import pytest
 from napari.utils.shortcuts import default_shortcuts
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QFileDialog
+from qtpy.QtWidgets import QFileDialog, QInputDialog
 
 from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.filaments import Chirality, Decider, State
 from napari_edgeattnet.ui.actions import ACTIONS
-from napari_edgeattnet.ui.layers import ANATOMY, OUTLINES
-from napari_edgeattnet.ui.stages import STAGES
+from napari_edgeattnet.ui.canvas.layers import ANATOMY, OUTLINES
+from napari_edgeattnet.ui.canvas.stages import STAGES
 from napari_edgeattnet.ui.window import PLUGIN, show_dock
 
 
@@ -50,7 +50,7 @@ def test_one_key_steps_through_stages_that_are_computed_when_shown(person):
 
 def test_the_selected_filament_is_zoomed_to_with_lockable_contrast(person):
     frame = person.viewer.layers["Frame"]
-    person.choose_row(person.dock.filaments, 2)
+    person.choose_row(person.dock.editing.filaments, 2)
     box, limits = person.filaments[2].mask.box, list(frame.contrast_limits)
     assert person.viewer.scene.camera.center[-1] == pytest.approx((box.x0 + box.x1) / 2, abs=1)
     assert 40 < limits[0] < limits[1] < 220
@@ -69,11 +69,11 @@ def test_blind_mode_hides_every_hint_until_a_class_is_chosen(sit_down, project):
     anatomy = person.viewer.layers[ANATOMY]
     person.press("Down", "Shift+H")
     assert len(np.unique(anatomy.edge_color, axis=0)) == 1
-    assert "right" not in person.dock.evidence.text().lower()
-    assert not any(person.dock.buttons[one.word].isChecked() for one in Chirality)
+    assert "right" not in person.dock.editing.evidence.text().lower()
+    assert not any(person.dock.editing.buttons[one.word].isChecked() for one in Chirality)
     person.press("1")
     assert len(np.unique(anatomy.edge_color, axis=0)) > 1
-    assert "Barbs:" in person.dock.evidence.text()
+    assert "Barbs:" in person.dock.editing.evidence.text()
 
 
 def test_the_tool_outlives_closed_docks_and_deleted_or_renamed_layers(person):
@@ -81,11 +81,13 @@ def test_the_tool_outlives_closed_docks_and_deleted_or_renamed_layers(person):
     for layer in list(person.viewer.layers)[:3]:
         layer.locked = False
         person.viewer.layers.remove(layer)
-    for name in ("Review", "Fine-tune"):
+    for name in ("Review", "Fine-tune", "Fetch"):
         person.viewer.window.remove_dock_widget(show_dock(person.viewer, name))
     dock = person.open_dock("Review")
     person.open_dock("Fine-tune")
-    person.push(dock.buttons["Left"])
+    person.open_dock("Fetch")
+    person.open_dock("Review")
+    person.push(dock.editing.buttons["Left"])
     person.press("Down", "2")
     assert [one.chirality for one in person.filaments[:2]] == [Chirality.LEFT, Chirality.RIGHT]
     assert person.viewer.layers["Frame"].data is person.editor.frame.image
@@ -124,10 +126,12 @@ def test_every_dialog_can_be_cancelled(person, monkeypatch):
     }
     for name, answer in answers.items():
         monkeypatch.setattr(QFileDialog, name, lambda *_, answer=answer: asked.append(1) or answer)
-    for action in person.dock.buttons["Open"].menu().actions()[:3]:
-        action.trigger()
-    person.push(person.dock.buttons["Export"])
-    assert (len(asked), person.editor) == (4, editor)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: asked.append(1) or ("x", False))
+    for name, count in (("Open", 5), ("Export", 4)):
+        for action in person.dock.buttons[name].menu().actions()[:count]:
+            action.trigger()
+    person.press("Shift+K")
+    assert (len(asked), person.editor, editor.revision) == (10, editor, 0)
 
 
 def test_the_docks_fit_a_small_screen(person):

@@ -6,8 +6,10 @@ from napari_edgeattnet.filaments.edits.pieces import extend, merge, split
 from napari_edgeattnet.filaments.edits.spine import drag_spine, draw_spine, reset_spine
 from napari_edgeattnet.filaments.edits.verdicts import (
     accept,
+    approve,
     delete,
     mark_done,
+    set_aside,
     set_class,
     set_scope,
 )
@@ -16,6 +18,7 @@ __all__ = [
     "accept",
     "add_barb",
     "aim_barb",
+    "approve",
     "delete",
     "doubt_barb",
     "drag_spine",
@@ -29,6 +32,7 @@ __all__ = [
     "paint",
     "remove_barb",
     "reset_spine",
+    "set_aside",
     "set_class",
     "set_scope",
     "split",

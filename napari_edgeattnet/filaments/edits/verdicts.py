@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.filament import Decider, Filament
-from napari_edgeattnet.filaments.labels import Labels, State
+from napari_edgeattnet.filaments.labels import Comment, Labels, State
 
 
 def accept(filament: Filament) -> Filament:
@@ -20,7 +21,18 @@ def accept(filament: Filament) -> Filament:
 
 def set_class(filament: Filament, chirality: Chirality) -> Filament:
     """Choose the class, which also accepts the filament."""
-    return accept(filament).judged(chirality=Chirality(chirality), class_by=Decider.CHOSEN)
+    return accept(filament).judged(
+        chirality=Chirality(chirality), class_by=Decider.CHOSEN, approved_by=None, overruled=None
+    )
+
+
+def approve(filament: Filament, reviewer: str, chirality: Chirality | None = None) -> Filament:
+    """A reviewer's word on somebody's filament. A class that they overrule is remembered."""
+    if chirality in (None, filament.chirality):
+        return filament.judged(approved_by=reviewer)
+    own = filament.annotated_class
+    overruled = None if chirality == own else own
+    return set_class(filament, chirality).judged(approved_by=reviewer, overruled=overruled)
 
 
 def set_scope(filament: Filament, in_scope: bool) -> Filament:
@@ -36,4 +48,16 @@ def delete(labels: Labels, filament: Filament) -> Labels:
 
 def mark_done(labels: Labels) -> Labels:
     """Accept all that is left, and release the frame for export and training."""
-    return replace(labels, filaments=tuple(map(accept, labels.filaments)), state=State.DONE)
+    return replace(
+        labels,
+        filaments=tuple(map(accept, labels.filaments)),
+        state=State.DONE,
+        comments=tuple(replace(comment, is_open=False) for comment in labels.comments),
+    )
+
+
+def set_aside(labels: Labels, state: State, comment: Comment) -> Labels:
+    """Skip a frame or send it back, saying why."""
+    if not comment.text.strip():
+        raise InputError("That needs a reason, so nothing was changed.")
+    return replace(labels, state=state, comments=(*labels.comments, comment))

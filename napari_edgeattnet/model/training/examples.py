@@ -8,7 +8,6 @@ import numpy as np
 
 from napari_edgeattnet.coco import Record, read_records
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import State
 from napari_edgeattnet.frames import Stages, files_of, gong_time, read_frame
 
 _MOST_HELD_BACK = 45
@@ -27,7 +26,7 @@ class Example(NamedTuple):
 def finished_examples(labels: Path, images: Sequence[Path]) -> tuple[list[Example], int]:
     """The records that a person finished, each with its file; and how many others there were."""
     records = read_records(labels)
-    finished = [record for record in records if record.labels.state is State.DONE]
+    finished = [record for record in records if record.labels.state.is_finished]
     if not any(record.labels.in_scope for record in finished):
         raise InputError(
             f"{labels}: has no filaments in frames that a person finished; "

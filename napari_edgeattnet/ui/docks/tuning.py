@@ -12,9 +12,9 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.library import DEFAULT, known_models, read_card
 from napari_edgeattnet.review.tuning import Plan, Request
-from napari_edgeattnet.ui.pictures import Curves, TwoModels, show_picture
-from napari_edgeattnet.ui.tuner import Tuner
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
+from napari_edgeattnet.ui.docks.pictures import Curves, TwoModels, show_picture
+from napari_edgeattnet.ui.docks.tuner import Tuner
+from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
 
 PROJECT, FILE = "This project's done frames", "A MAGFiLO file"

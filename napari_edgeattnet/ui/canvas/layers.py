@@ -11,12 +11,13 @@ from napari.utils.colormaps import CyclicLabelColormap
 from napari.utils.colormaps.standardize_color import transform_color
 
 from napari_edgeattnet.filaments import Box, Filament
-from napari_edgeattnet.ui.drawing import Lines
-from napari_edgeattnet.ui.stages import ATTENTION, STAGES
+from napari_edgeattnet.ui.canvas.drawing import Lines
+from napari_edgeattnet.ui.canvas.stages import ATTENTION, STAGES
 
 FILAMENTS = "Filaments"
 GUIDE, OUTLINES, ANATOMY, POINTER = "70° guide", "Outlines", "Spines and barbs", "Pointer"
-_LINE_WIDTHS = {GUIDE: 1.0, OUTLINES: 1.4, ANATOMY: 2.0, POINTER: 1.5}  # on the screen
+GRID = "Heliographic grid"
+_LINE_WIDTHS = {GRID: 0.8, GUIDE: 1.0, OUTLINES: 1.4, ANATOMY: 2.0, POINTER: 1.5}  # on the screen
 OVERLAYS = (FILAMENTS, *_LINE_WIDTHS)
 NOTHING = np.zeros((1, 1), np.float32)
 
@@ -43,8 +44,9 @@ class Layers:
         )
         for role in _LINE_WIDTHS:
             layer = self._by_role[role] = Vectors(name=role, ndim=2, vector_style="line", opacity=1)
-            layer.opacity = 0.45 if role == GUIDE else 0.9
+            layer.opacity = 0.45 if role in (GRID, GUIDE) else 0.9
             layer._max_vectors_thumbnail = 8  # napari draws thumbnails in a slow Python loop
+        self[GRID].visible = False
         for layer in self:
             layer.locked = True
             layer.events.mode.connect(self._keep_mode)

@@ -11,9 +11,9 @@ import numpy as np
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Mask
 from napari_edgeattnet.review import Editor, commands, gestures
-from napari_edgeattnet.ui import drawing
-from napari_edgeattnet.ui.drawing import Lines
-from napari_edgeattnet.ui.layers import POINTER
+from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui.canvas.drawing import Lines
+from napari_edgeattnet.ui.canvas.layers import POINTER
 
 if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace
@@ -91,6 +91,7 @@ class Mouse:
         if editor is None or event.is_dragging:
             return
         point, lines = layers.point_at(event.position), []
+        self._workspace.pointed.emit(point)
         if self.tool.is_brush:
             lines = [Lines(drawing.segments(drawing.circle(point, self.brush / 2)), drawing.CURSOR)]
         elif (self.tool is Tool.SHAPE or event.modifiers) and (

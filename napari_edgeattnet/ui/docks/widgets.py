@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
+from qtpy.QtGui import QColor
 from qtpy.QtWidgets import (
+    QComboBox,
     QHBoxLayout,
     QHeaderView,
     QLabel,
@@ -36,6 +38,25 @@ def button(text: str, on_click: Callable[[], object], checkable: bool = False) -
     return made
 
 
+def choices(texts: Sequence[str], on_choice: Callable[[int], object]) -> QComboBox:
+    made = QComboBox()
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setMinimumContentsLength(8)
+    offer(made, texts)
+    made.activated.connect(on_choice)
+    return made
+
+
+def offer(box: QComboBox, texts: Sequence[str]) -> None:
+    """Change the choices, keeping the one that was made."""
+    if list(texts) != [box.itemText(place) for place in range(box.count())]:
+        chosen = box.currentText()
+        box.clear()
+        box.addItems(list(map(str, texts)))
+        box.setCurrentText(chosen)
+
+
 def row(*widgets: QWidget) -> QHBoxLayout:
     layout = QHBoxLayout()
     layout.setSpacing(3)
@@ -56,10 +77,13 @@ class _Rows(QAbstractTableModel):
     def columnCount(self, _parent: QModelIndex | None = None) -> int:  # noqa: N802
         return len(self.titles)
 
-    def data(self, index: QModelIndex, role: int) -> str | None:
-        return (
-            self.cells(index.row())[index.column()] if role == Qt.ItemDataRole.DisplayRole else None
-        )
+    def data(self, index: QModelIndex, role: int) -> object:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return str(self.cells(index.row())[index.column()])
+        swatches = self.parent().swatches
+        if role == Qt.ItemDataRole.DecorationRole and index.column() == 1:
+            return QColor(swatches[index.row()]) if index.row() < len(swatches) else None
+        return None
 
     def headerData(self, section: int, _orientation: object, role: int) -> str | None:  # noqa: N802
         is_title = role == Qt.ItemDataRole.DisplayRole and section < len(self.titles)
@@ -71,9 +95,10 @@ class Table(QTableView):
 
     chosen = Signal(int)
 
-    def __init__(self, columns: dict[str, int]) -> None:
+    def __init__(self, columns: dict[str, int], titled: bool = True) -> None:
         """`columns` gives titles and widths; a width of 0 takes the room that is left."""
         super().__init__()
+        self.swatches: Sequence[str] = ()  # a colour for each row, in its second column
         self._rows = _Rows(list(columns), self)
         self.setModel(self._rows)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -86,11 +111,12 @@ class Table(QTableView):
         )
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setMinimumHeight(60)
+        self.setMinimumHeight(40)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         header = self.horizontalHeader()
+        header.setVisible(titled)
         header.setMinimumSectionSize(1)
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -99,6 +125,13 @@ class Table(QTableView):
             if not width:
                 header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+
+    def sizeHint(self) -> QSize:  # noqa: N802
+        return QSize(200, 60)
+
+    def fit_rows(self, count: int) -> None:
+        self.setVisible(count > 0)
+        self.setFixedHeight(count * self.verticalHeader().defaultSectionSize() + 4)
 
     def fill(self, count: int, cells: Callable[[int], Sequence[str]], current: int | None) -> None:
         self._rows.cells = cells

@@ -1,16 +1,25 @@
 """What the canvas shows of the editor: the stage, the overlays, the contrast and the zoom."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import napari
 from napari.layers import Layer
 from qtpy.QtCore import QObject, QTimer, Signal
 
-from napari_edgeattnet.filaments import Barb, Box
+from napari_edgeattnet.filaments import Barb, Box, Filament
 from napari_edgeattnet.review import Editor
-from napari_edgeattnet.ui import drawing
-from napari_edgeattnet.ui.layers import ANATOMY, GUIDE, NOTHING, OUTLINES, OVERLAYS, POINTER, Layers
-from napari_edgeattnet.ui.stages import ATTENTION, FRAME, STAGES, Stage, local_limits
+from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui.canvas.layers import (
+    ANATOMY,
+    GRID,
+    GUIDE,
+    NOTHING,
+    OUTLINES,
+    OVERLAYS,
+    POINTER,
+    Layers,
+)
+from napari_edgeattnet.ui.canvas.stages import ATTENTION, FRAME, STAGES, Stage, local_limits
 
 _CLOSEST = 130  # GONG pixels across the canvas; any closer shows only noise
 
@@ -23,6 +32,7 @@ class View(QObject):
     ) -> None:
         super().__init__(parent)
         self.editor: Editor | None = None
+        self.sides: Callable[[], Mapping[str, Sequence[Filament]]] = dict  # other annotators'
         self.stage = FRAME
         self.barb: Barb | None = None  # the one that was stepped to
         self.is_blind = self.is_contrast_locked = False
@@ -38,14 +48,16 @@ class View(QObject):
         self.show_stage(self.stage)
 
     def show_frame(self, editor: Editor | None) -> None:
+        is_same = self.editor and editor and self.editor.frame.name == editor.frame.name
         self.editor, self.barb, self._shown = editor, None, {}
-        for role in (POINTER, *(() if editor else (OUTLINES, ANATOMY))):
+        for role in (POINTER, GRID, *(() if editor else (OUTLINES, ANATOMY))):
             self.layers.show_lines(role, [])
         self.layers.show_lines(GUIDE, drawing.guide(editor.frame.disk) if editor else [])
         if editor is None:
             self.layers.show_masks([], (1, 1))
         self.redraw()
-        self.zoom_to_sun()
+        if not is_same:
+            self.zoom_to_sun()
 
     def redraw(self) -> None:
         self.layers.restore()
@@ -94,8 +106,11 @@ class View(QObject):
         if self.editor is None or self.editor.selected is None:
             self.zoom_to_sun()
             return
-        box = Box.around(self.barb.line) if self.barb else self.editor.selected.mask.box
-        margin = max(15, (_CLOSEST * self.editor.frame.disk.scale - max(box.shape)) / 2)
+        self.zoom_to(Box.around(self.barb.line) if self.barb else self.editor.selected.mask.box)
+
+    def zoom_to(self, box: Box) -> None:
+        scale = self.editor.frame.disk.scale if self.editor else 1
+        margin = max(15, (_CLOSEST * scale - max(box.shape)) / 2)
         self.layers.zoom_to(box.grown(margin), 0.85)
 
     def _is_new(self, part: str, *sources: object) -> bool:
@@ -119,12 +134,20 @@ class View(QObject):
             self.barb = None
         if self._is_new("masks", *(filament.outline for filament in filaments)):
             self.layers.show_masks(filaments, editor.frame.shape)
-        if self._is_new(OUTLINES, editor.labels, selected, editor.look):
-            lines = [drawing.outline(one, drawing.FAINT, dashed=True) for one in editor.faint]
+        if self._is_new(OUTLINES, editor.labels, selected, editor.look, sides := self.sides()):
+            lines = [
+                drawing.outline(one, drawing.FAINT, dashed=True)
+                for one in ([] if sides else editor.faint)
+            ]
             for one in filaments:
                 is_dimmed = selected is not None and one is not selected
                 colour = drawing.state_colour(one) + drawing.DIMMED * is_dimmed
                 lines.append(drawing.outline(one, colour, dashed=not one.in_scope))
+            for number, side in enumerate(sides.values()):  # dashed, so that all show through
+                lines += [
+                    drawing.outline(one, drawing.annotator_colour(number), dashed=True)
+                    for one in side
+                ]
             self.layers.show_lines(OUTLINES, lines)
         if self._is_new(ANATOMY, filaments, self.is_blind, self.barb):
             parts = (

@@ -11,7 +11,6 @@ from napari_edgeattnet.filaments import (
     Barb,
     BarbStatus,
     Chirality,
-    Decider,
     Filament,
     Mask,
     Outline,
@@ -29,6 +28,8 @@ BEARINGS = {
     Chirality.RIGHT: "#FF7A1A",
     Chirality.UNIDENTIFIABLE: "#F0F0F0",
 }
+
+_ANNOTATORS = ("#F0E442", "#FF66CC", "#8C9EFF", "#FFFFFF", "#D55E00", "#000000")
 
 _traced: WeakKeyDictionary[Outline, np.ndarray] = WeakKeyDictionary()
 
@@ -64,13 +65,17 @@ def outline(filament: Filament, colour: str, dashed: bool = False) -> Lines:
     return Lines(np.stack([found[:, 0], found.mean(axis=1)], axis=1) if dashed else found, colour)
 
 
+def annotator_colour(number: int) -> str:
+    return _ANNOTATORS[number % len(_ANNOTATORS)]
+
+
 def state_colour(filament: Filament) -> str:
     return MUTED if not filament.in_scope else PENDING if filament.is_pending else ACCEPTED
 
 
 def is_veiled(filament: Filament, blind: bool) -> bool:
     """In blind mode nothing may hint at a class until the person has chosen one."""
-    return blind and filament.class_by is Decider.MODEL
+    return blind and filament.class_is_offered
 
 
 def anatomy(filament: Filament, blind: bool, focus: Barb | None = None) -> list[Lines]:

@@ -1,11 +1,66 @@
 """What the dock says about a filament and a frame."""
 
+from typing import NamedTuple
+
 from napari_edgeattnet.filaments import BarbStatus, Decider, Filament, State
 from napari_edgeattnet.review import Editor, Session
-from napari_edgeattnet.ui.drawing import is_veiled
+from napari_edgeattnet.review.queue import Queue
+from napari_edgeattnet.ui.canvas.drawing import is_veiled
 from napari_edgeattnet.wording import counted
 
-STATE_MARKS: dict[State | None, str] = {State.DONE: "✓ done", State.IN_PROGRESS: "… started"}
+_MARKS = {
+    State.PROPOSED: "",
+    State.DONE: "✓ done",
+    State.APPROVED: "✓✓ approved",
+    State.SENT_BACK: "↩ sent back",
+}
+
+
+class Note(NamedTuple):
+    """A reviewer's comment, or a check that fails."""
+
+    text: str
+    filament: Filament | None
+    is_fixable: bool = False
+
+
+def notes(editor: Editor, blind: bool) -> list[Note]:
+    labels = editor.labels
+    numbers = {one: f"#{number} " for number, one in enumerate(labels.filaments, 1)}
+    pinned = ((labels.find(one.filament), one) for one in labels.comments if one.is_open)
+    found = [Note(f"{numbers[at] if at else ''}{one.author}: {one.text}", at) for at, one in pinned]
+    for filament, fault in sorted(editor.faults(), key=lambda entry: entry[1].fix is None):
+        if fault.fix or not is_veiled(filament, blind):
+            found.append(Note(numbers[filament] + fault.text, filament, fault.fix is not None))
+    return found
+
+
+def frame_mark(session: Session, name: str) -> str:
+    queue = session.queue
+    is_reviewing = session.bookmark.comparing
+    state = (
+        queue.team_state(name) if is_reviewing else queue.own_state(name, session.bookmark.blind)
+    )
+    return _MARKS.get(state, state) or _flaw(queue, name)
+
+
+def standing(queue: Queue, name: str) -> str:
+    states = (
+        f"{one.annotator}: {one.state}"
+        for one in queue.headers[name]
+        if one.state is not State.PROPOSED
+    )
+    return ", ".join(filter(None, [_flaw(queue, name), *states]))
+
+
+def _flaw(queue: Queue, name: str) -> str:
+    flaw = queue.surveys[name].flaw
+    return f"⚠ {flaw.partition(':')[0] if ':' in flaw else 'unusable'}" if flaw else ""
+
+
+def frame_warning(editor: Editor) -> str:
+    flaw = editor.flaw and f"{editor.flaw.capitalize()}. Shift+K skips it."
+    return " ".join(filter(None, [flaw, editor.frame.caution]))
 
 
 def filament_row(number: int, filament: Filament, blind: bool) -> tuple[str, ...]:
@@ -46,7 +101,6 @@ def warnings(filament: Filament, blind: bool) -> str:
         and filament.evidence.is_divided,
         f"The evidence is against {filament.chirality.word}.": is_open
         and filament.class_is_contradicted,
-        "The spine no longer follows the outline (Shift+S).": filament.spine_is_contradicted,
     }
     return " ".join(note for note, applies in notes.items() if applies)
 
@@ -56,9 +110,13 @@ def next_step(editor: Editor) -> str:
     labels = editor.labels
     if editor.awaits_proposals:
         return "The model is looking…"
-    if labels.state is State.DONE:
+    if labels.state is State.SENT_BACK:
+        return "Sent back. Click a comment to go to its filament, then press D again."
+    if labels.state is State.SKIPPED:
+        return "Skipped. Any edit takes it up again."
+    if labels.state.is_finished:
         source = f", starting from {editor.started_from}'s labels" if editor.started_from else ""
-        return f"This frame is done{source}.\nPress → for the next."
+        return f"This frame is {labels.state}{source}.\nPress → for the next."
     if labels.pending:
         return f"{counted(len(labels.pending), 'proposal')} to check.\nPress A to go through them."
     return "Nothing left to check. Trace any missed filament with W, then press D."

@@ -17,7 +17,7 @@ from napari_edgeattnet.filaments import Filament
 from napari_edgeattnet.model.training.events import Event
 from napari_edgeattnet.review import Editor
 from napari_edgeattnet.review.looking import look_at
-from napari_edgeattnet.ui.widgets import label
+from napari_edgeattnet.ui.docks.widgets import label
 
 _INK = "#8A8F98"  # readable in both themes
 

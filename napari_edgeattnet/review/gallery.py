@@ -1,0 +1,125 @@
+"""Filaments across frames, for a physicist to approve or reclassify."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Chirality, Decider, Filament, Labels, State, edits
+from napari_edgeattnet.review.project import Project, Saved
+
+Key = tuple[str, str]  # a record's frame and annotator
+
+
+@dataclass(eq=False)
+class Item:
+    """What sorting and filtering need, without the outline."""
+
+    frame: str
+    annotator: str
+    id: str
+    area: float
+    revision: int = 0
+    chirality: Chirality = Chirality.UNIDENTIFIABLE
+    class_by: Decider = Decider.IMPORTED
+    is_approved: bool = False
+
+    def update(self, filament: Filament, revision: int) -> "Item":
+        self.chirality, self.class_by = filament.chirality, filament.class_by
+        self.is_approved, self.revision = filament.approved_by is not None, revision
+        return self
+
+
+ORDERS: dict[str, Callable[[Item], object]] = {
+    "By time": lambda item: item.frame,
+    "Largest first": lambda item: -item.area,
+    "Smallest first": lambda item: item.area,
+    "By class": lambda item: item.chirality,
+    "By annotator": lambda item: item.annotator,
+}
+FILTERS: dict[str, Callable[[Item], bool]] = {
+    "All filaments": lambda item: True,
+    "Not yet approved": lambda item: not item.is_approved,
+    "Approved": lambda item: item.is_approved,
+    "Class taken as suggested": lambda item: item.class_by in (Decider.ACCEPTED, Decider.CARRIED),
+    **{one.word: partial(lambda one, item: item.chirality == one, one) for one in Chirality},
+}
+
+
+class Gallery:
+    def __init__(self, project: Project, reviewer: str) -> None:
+        self.items: list[Item] = []
+        self.changed_frames: set[str] = set()
+        self._project, self._reviewer = project, reviewer
+        self._by_record: dict[Key, list[Item]] = {}
+        self._undo: list[dict[Key, Labels]] = []
+
+    def load(self, frames: Iterable[str]) -> None:
+        """Take in the finished records of some frames."""
+        for frame in frames:
+            headers = (one for one in self._project.headers(frame) if one.state.is_finished)
+            for record, revision in self._project.load_all(headers):
+                items = self._by_record[frame, record.annotator] = [
+                    Item(frame, record.annotator, one.id, one.outline.area).update(one, revision)
+                    for one in record.labels.in_scope
+                ]
+                self.items += items
+
+    def shown(self, kind: str, annotator: str | None, order: str) -> list[Item]:
+        kept = (
+            one
+            for one in self.items[:]
+            if FILTERS[kind](one) and annotator in (None, one.annotator)
+        )
+        return sorted(kept, key=ORDERS[order])  # type: ignore[arg-type]
+
+    def approve(self, items: Sequence[Item], chirality: Chirality | None = None) -> None:
+        """One undo step. A done record is approved with its last filament, unless a rival is."""
+        step: dict[Key, Labels] = {}
+        try:
+            for key in dict.fromkeys((item.frame, item.annotator) for item in items):
+                ids = {item.id for item in items if (item.frame, item.annotator) == key}
+                step[key] = self._amend(key, partial(self._judged, key[0], ids, chirality))
+        finally:
+            self._undo += [step] if step else []
+
+    def _judged(
+        self, frame: str, ids: set[str], chirality: Chirality | None, labels: Labels
+    ) -> Labels:
+        filaments = (
+            edits.approve(one, self._reviewer, chirality) if one.id in ids else one
+            for one in labels.filaments
+        )
+        labels = replace(labels, filaments=tuple(filaments))
+        is_complete = labels.state is State.DONE and all(one.approved_by for one in labels.in_scope)
+        if is_complete and all(
+            one.state is not State.APPROVED for one in self._project.headers(frame)
+        ):
+            return replace(labels, state=State.APPROVED)
+        return labels
+
+    def undo(self) -> None:
+        if not self._undo:
+            raise InputError("There is nothing to undo in the gallery.")
+        for key, labels in self._undo.pop().items():
+            self._amend(key, partial(lambda old, _new: old, labels))
+
+    def _amend(self, key: Key, change: Callable[[Labels], Labels]) -> Labels:
+        """Change a record if it is still as shown here, and give its labels as they were."""
+        old = self._project.load(*key)
+        if old is None or old.revision != self._by_record[key][0].revision:
+            self._undo = [step for step in self._undo if key not in step]
+            if old:
+                self._show(old)
+            raise InputError(
+                f"{key[0]}: its labels have changed since they were shown. Look again."
+            )
+        self._show(self._project.amend(old, change))
+        self.changed_frames.add(key[0])
+        return old.record.labels
+
+    def _show(self, saved: Saved) -> None:
+        for item in self._by_record[saved.record.frame, saved.record.annotator]:
+            item.revision = saved.revision
+            if filament := saved.record.labels.find(item.id):
+                item.update(filament, saved.revision)

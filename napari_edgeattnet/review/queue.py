@@ -1,0 +1,151 @@
+"""Which frames a person goes through, in what order, and how far the work has come."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.evaluation.agreement import agreement, independent
+from napari_edgeattnet.filaments import State
+from napari_edgeattnet.frames import Stages, gong_site, read_frame
+from napari_edgeattnet.frames.names import time_in_name
+from napari_edgeattnet.frames.quality import flaw_of
+from napari_edgeattnet.review.looking import look_at
+from napari_edgeattnet.review.project import Project
+from napari_edgeattnet.review.stored import Header, Survey
+from napari_edgeattnet.wording import counted
+
+
+class Order(StrEnum):
+    TIME = "Time"
+    UNCERTAINTY = "The model's uncertainty"
+    DISAGREEMENT = "Annotators' disagreement"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A filter and an order. None lets everything through."""
+
+    state: State | None = None
+    annotator: str | None = None  # whose record must exist, and be in that state
+    site: str | None = None
+    first: date | None = None
+    last: date | None = None
+    without_flawed: bool = False
+    order: Order = Order.TIME
+
+
+class Queue:
+    def __init__(self, project: Project, annotator: str) -> None:
+        self._project, self._annotator = project, annotator
+        self.files: Mapping[str, Path] = project.frames()
+        self.headers: dict[str, list[Header]] = {}
+        self.surveys = {name: project.survey(name) for name in self.files}
+        for name in self.files:
+            self.reread(name)
+
+    def reread(self, name: str) -> None:
+        self.headers[name] = []
+        with suppress(InputError):  # a damaged file is reported when its frame is opened
+            self.headers[name] = self._project.headers(name)
+
+    @property
+    def annotators(self) -> list[str]:
+        names = {one.annotator for headers in self.headers.values() for one in headers}
+        return [self._annotator, *sorted(names - {self._annotator})]
+
+    def own_state(self, name: str, blind: bool = False) -> State:
+        """How far a frame is for this annotator."""
+        header = self._project.shown_to(self._annotator, self.headers[name], blind)
+        return header.state if header else State.PROPOSED
+
+    def team_state(self, name: str) -> State:
+        """The farthest that anybody has brought a frame."""
+        states = {header.state for header in self.headers[name]}
+        order = State.APPROVED, State.DONE, State.SENT_BACK, State.IN_PROGRESS, State.SKIPPED
+        return next((state for state in order if state in states), State.PROPOSED)
+
+    def chosen(self, choice: Choice) -> list[str]:
+        def rank(name: str) -> tuple[float, datetime, str]:
+            survey = self.surveys[name]
+            need = {Order.UNCERTAINTY: survey.uncertainty, Order.DISAGREEMENT: survey.disagreement}
+            return -(need.get(choice.order) or 0), time_in_name(name) or datetime.max, name
+
+        return sorted((name for name in self.files if self._passes(name, choice)), key=rank)
+
+    def _passes(self, name: str, choice: Choice) -> bool:
+        states = {
+            one.state for one in self.headers[name] if choice.annotator in (None, one.annotator)
+        }
+        if choice.state is State.PROPOSED:
+            is_in_state = states <= {State.PROPOSED}
+        else:
+            is_in_state = (
+                choice.state in states if choice.state else bool(states) or not choice.annotator
+            )
+        if choice.first or choice.last:
+            time = time_in_name(name)
+            if not (
+                time and (choice.first or date.min) <= time.date() <= (choice.last or date.max)
+            ):
+                return False
+        is_wanted = not (choice.without_flawed and self.surveys[name].flaw)
+        return is_in_state and is_wanted and (not choice.site or choice.site == gong_site(name))
+
+    def progress(self) -> Counter[State]:
+        return Counter(map(self.team_state, self.files))
+
+    def pace(self) -> str:
+        """This annotator's own; nobody is shown anybody else's."""
+        own = [
+            one
+            for headers in self.headers.values()
+            for one in headers
+            if one.annotator == self._annotator and one.state.is_finished and one.seconds
+        ]
+        seconds, filaments = sum(one.seconds for one in own), sum(one.filaments for one in own)
+        if not filaments:
+            return "Your pace shows once you have finished a frame."
+        return (
+            f"Your pace: {seconds / filaments:.1f} s a filament, {seconds / len(own):.0f} s a "
+            f"frame, over {counted(len(own), 'frame')}."
+        )
+
+    def note(self, name: str, **findings: object) -> None:
+        survey = self.surveys[name].model_copy(update=findings)
+        if survey != self.surveys[name]:
+            self.surveys[name] = survey
+            self._project.set_survey(name, survey)
+
+    def survey_images(
+        self, model: str | None, device: str | None, go_on: Callable[[float], bool]
+    ) -> None:
+        """Find each frame's flaw and the model's uncertainty. `go_on` is told the share done."""
+        for index, (name, file) in enumerate(self.files.items()):
+            known: Survey = self.surveys[name]
+            if not go_on(index / len(self.files)):
+                return
+            if known.uncertainty is None or known.model != model:
+                try:
+                    stages = Stages(read_frame(file))
+                except InputError as error:
+                    self.note(name, flaw=cause_of(error.__cause__ or error))
+                    continue
+                flaw = flaw_of(stages)
+                doubt = 0 if flaw else look_at(stages, model, device).sight.uncertainty
+                self.note(name, flaw=flaw, model=model, uncertainty=doubt)
+
+    def survey_labels(self, go_on: Callable[[float], bool]) -> None:
+        """Find how far each frame's annotators disagree: 1 - PQ."""
+        for index, name in enumerate(self.files):
+            if not go_on(index / len(self.files)):
+                return
+            revisions = {one.annotator: one.revision for one in self.headers[name]}
+            if len(revisions) > 1 and revisions != self.surveys[name].revisions:
+                records = (one.record for one in self._project.load_all(self.headers[name]))
+                found = agreement([independent(records)])
+                self.note(name, revisions=revisions, disagreement=found and 1 - found.pq)

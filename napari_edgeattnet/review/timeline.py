@@ -1,0 +1,133 @@
+"""A frame among its neighbours in time: the loop, the source for carrying, and the tracks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from napari_edgeattnet.coco import Record
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Labels
+from napari_edgeattnet.frames import Frame, Stages, frame_name, read_frame
+from napari_edgeattnet.frames.names import is_frame_file, time_in_name
+from napari_edgeattnet.review.carrying import carried
+from napari_edgeattnet.review.editor import Editor
+from napari_edgeattnet.review.looking import look_at
+from napari_edgeattnet.review.session import Session
+from napari_edgeattnet.solar import Sighting, Viewpoint, link, sightings
+from napari_edgeattnet.solar.tracks import LONGEST_GAP
+
+_LOOPED, _TRACKED = 6, 12  # other frames
+_HALF_ROTATION = timedelta(days=14)
+_STEP = 16  # pixels between the points whose rotation is worked out
+
+
+class Still(NamedTuple):
+    name: str
+    offset: timedelta
+    image: np.ndarray
+
+
+def nearest_in_time(
+    frame: Frame, files: Mapping[str, Path], within: timedelta
+) -> dict[str, timedelta]:
+    """The other frames' offsets in time, the nearest first."""
+    now = Viewpoint.required(frame).time
+    offsets = {
+        name: time - now for name in files if name != frame.name and (time := time_in_name(name))
+    }
+    near = sorted(
+        (name for name in offsets if abs(offsets[name]) <= within),
+        key=lambda name: abs(offsets[name]),
+    )
+    return {name: offsets[name] for name in near}
+
+
+def loop(session: Session, editor: Editor) -> list[Still]:
+    """The nearest frames in order of time, each turned and lit to match this one."""
+    context = filter(is_frame_file, session.project.context.glob("*"))
+    files = {frame_name(file): file for file in context} | dict(session.files)
+    stills = [Still(editor.frame.name, timedelta(), editor.frame.image)]
+    for name, offset in nearest_in_time(editor.frame, files, LONGEST_GAP).items():
+        if len(stills) <= _LOOPED:
+            with suppress(InputError):  # a spoiled neighbour is no reason to show none
+                stills.append(Still(name, offset, turned(read_frame(files[name]), editor.stages)))
+    if len(stills) == 1:
+        raise InputError(
+            f"No other frame is within {LONGEST_GAP.days} days. Fetch some from the Sun tab."
+        )
+    return sorted(stills, key=lambda still: still.offset)
+
+
+def turned(other: Frame, onto: Stages) -> np.ndarray:
+    frame = onto.frame
+    y, x = (np.indices([-(-side // _STEP) for side in frame.shape]) + 0.5) * _STEP
+    points = np.column_stack([x.ravel(), y.ravel()])
+    sources = Viewpoint.required(frame).followed_to(Viewpoint.required(other), points) - 0.5
+    coarse = np.nan_to_num(sources, nan=-1e6).astype(np.float32).reshape(*x.shape, 2)
+    fine = cv2.resize(coarse, None, fx=_STEP, fy=_STEP)[: frame.shape[0], : frame.shape[1]]
+    flat = cv2.remap(Stages(other).flattened, fine, None, cv2.INTER_LINEAR)
+    quiet_sun = frame.image / np.maximum(onto.flattened, np.float32(1e-3))
+    return np.where(onto.on_disk, cv2.convertScaleAbs(flat * quiet_sun), frame.image)
+
+
+def _record(session: Session, name: str) -> Record | None:
+    header = session.project.shown_to(
+        session.annotator, session.project.headers(name), session.bookmark.blind
+    )
+    saved = header and session.project.load(name, header.annotator)
+    return saved.record if saved else None
+
+
+def next_in_time(session: Session, editor: Editor) -> str:
+    offsets = nearest_in_time(editor.frame, session.files, LONGEST_GAP)
+    name = next((name for name in offsets if offsets[name] > timedelta()), None)
+    if name is None:
+        raise InputError(f"No frame follows this one within {LONGEST_GAP.days} days.")
+    return name
+
+
+def carried_into(session: Session, editor: Editor) -> tuple[str, Labels]:
+    """The latest finished frame before this one, and its labels refitted to this one."""
+    for name, offset in nearest_in_time(editor.frame, session.files, LONGEST_GAP).items():
+        record = _record(session, name) if offset < timedelta() else None
+        if record and record.labels.state.is_finished:
+            earlier = read_frame(session.files[name])
+            record.check_fits(earlier)
+            look = editor.look or look_at(editor.stages, session.bookmark.model, session.device)
+            return name, carried(record.labels, earlier, look)
+    raise InputError(f"No frame of the {LONGEST_GAP.days} days before this one is finished.")
+
+
+def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, list[Sighting]]:
+    """For each filament's id in `current`, its track through the nearest labelled frames."""
+    seen, count = sightings(current, Viewpoint.of(frame)), 0
+    for name in nearest_in_time(frame, session.files, _HALF_ROTATION):
+        with suppress(InputError):
+            if (
+                count < _TRACKED
+                and session.queue.headers[name]
+                and (record := _record(session, name))
+            ):
+                seen += sightings(record, _viewpoint(session.files[name]))
+                count += 1
+    names = link(seen)
+    in_order = sorted(
+        zip(seen, names, strict=True),
+        key=lambda pair: time_in_name(pair[0].frame) or pair[0].time or 0,
+    )
+    return {
+        one.id: [other for other, its in in_order if its == name]
+        for one, name in zip(seen, names, strict=True)
+        if one.frame == frame.name
+    }
+
+
+@lru_cache(maxsize=64)
+def _viewpoint(file: Path) -> Viewpoint | None:
+    return Viewpoint.of(read_frame(file))

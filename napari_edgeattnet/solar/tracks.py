@@ -1,0 +1,130 @@
+"""Linking filaments across frames. A track may split and merge: it is all that is connected."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial import KDTree
+
+from napari_edgeattnet.coco import Record
+from napari_edgeattnet.filaments import Chirality, Decider, Filament, curves
+from napari_edgeattnet.solar.viewpoint import Viewpoint, directions, rotated
+
+LONGEST_GAP = timedelta(days=3)
+_LOOK_BACK = 2  # frames, so that a track outlives being missed once
+_REACH, _DRIFT = 1.5, 1.0  # degrees, and degrees a day
+_SHARE = 0.4  # of either spine that must lie within reach of the other
+
+
+class Sighting(NamedTuple):
+    """One annotator's filament in one frame."""
+
+    frame: str
+    annotator: str
+    id: str
+    time: datetime | None
+    path: np.ndarray | None  # its spine, as places on the Sun
+    chirality: Chirality
+    class_by: Decider
+    track: str | None
+
+    @property
+    def key(self) -> str:
+        return f"{self.annotator}/{track_key(self.frame, self.id)}"
+
+
+def track_key(frame: str, filament_id: str) -> str:
+    """As another filament's `track`, this joins that one to this one's."""
+    return f"{frame}/{filament_id}"
+
+
+def sightings(record: Record, viewpoint: Viewpoint | None) -> list[Sighting]:
+    filaments: Sequence[Filament] = record.labels.in_scope
+    paths: Sequence[np.ndarray | None] = [None] * len(filaments)
+    if viewpoint and filaments:
+        spines = [curves.resampled(one.spine, 8 * viewpoint.disk.scale) for one in filaments]
+        paths = np.split(
+            viewpoint.places(np.concatenate(spines)), np.cumsum(list(map(len, spines)))[:-1]
+        )
+    where = record.frame, record.annotator
+    time = viewpoint.time if viewpoint else record.time
+    return [
+        Sighting(*where, one.id, time, path, one.chirality, one.class_by, one.track)
+        for one, path in zip(filaments, paths, strict=True)
+    ]
+
+
+def link(seen: Sequence[Sighting]) -> list[str]:
+    """Each sighting's track, named by the file or else after the frame where it starts.
+
+    A sighting whose `track` is set is joined to that, and not to earlier ones by position.
+    """
+    keys = {one.key for one in seen}
+    joined = DisjointSet([*keys, *(one.track for one in seen if one.track)])
+    by_name = {track_key(one.frame, one.id): one.key for one in seen}
+    for one in seen:
+        if one.track:
+            own = f"{one.annotator}/{one.track}"  # two annotators' files may use the same ids
+            joined.merge(one.key, own if own in keys else by_name.get(one.track, one.track))
+    for earlier, later in _same_filaments(seen):
+        if not later.track and not (earlier.track and earlier.frame == later.frame):
+            joined.merge(earlier.key, later.key)
+    names = {joined[one.track]: one.track for one in seen if one.track and "/" not in one.track}
+    started: Counter[str] = Counter()
+    for one in sorted(seen, key=lambda one: one.time or datetime.max):
+        if joined[one.key] not in names:
+            started[one.frame] += 1
+            names[joined[one.key]] = f"{one.frame}-{started[one.frame]}"
+    return [names[joined[one.key]] for one in seen]
+
+
+def _same_filaments(seen: Sequence[Sighting]) -> Iterator[tuple[Sighting, Sighting]]:
+    by_frame = defaultdict(list)
+    for one in seen:
+        if one.time and one.path is not None:
+            by_frame[one.time, one.frame].append(one)
+    frames = sorted(by_frame)
+    for index, (time, frame) in enumerate(frames):
+        unmatched = here = by_frame[time, frame]
+        # Other annotators of this frame are linked with each other.
+        yield from (
+            (a, b) for a, b in _overlapping(here, here, timedelta()) if a.annotator != b.annotator
+        )
+        for before in frames[max(0, index - _LOOK_BACK) : index][::-1]:
+            if unmatched and time - before[0] <= LONGEST_GAP:
+                pairs = list(_overlapping(by_frame[before], unmatched, time - before[0]))
+                yield from pairs
+                matched = {later.key for _, later in pairs}
+                unmatched = [one for one in unmatched if one.key not in matched]
+
+
+def _overlapping(
+    earlier: list[Sighting], later: list[Sighting], interval: timedelta
+) -> Iterator[tuple[Sighting, Sighting]]:
+    sizes = [[len(np.asarray(one.path)) for one in side] for side in (earlier, later)]
+    owners = [np.repeat(np.arange(len(size)), size) for size in sizes]
+    old, new = (np.concatenate([np.asarray(one.path) for one in side]) for side in (earlier, later))
+    reach = np.radians(_REACH + _DRIFT * interval / timedelta(days=1))
+    near = KDTree(directions(rotated(old, interval))).query_ball_point(directions(new), reach)
+    close: dict[tuple[int, int], tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
+    for new_point, old_points in enumerate(near):
+        for old_point in old_points:
+            ours, theirs = close[owners[0][old_point], owners[1][new_point]]
+            ours.add(old_point)
+            theirs.add(new_point)
+    for (i, j), (ours, theirs) in close.items():
+        if max(len(ours) / sizes[0][i], len(theirs) / sizes[1][j]) >= _SHARE:
+            yield earlier[i], later[j]
+
+
+def flips(track: Iterable[Sighting]) -> bool:
+    """Whether a track is Left in one frame and Right in another."""
+    votes = sorted(
+        (one.frame, one.chirality.sign) for one in track if one.class_by is not Decider.CARRIED
+    )
+    frames = itertools.groupby(votes, lambda vote: vote[0])
+    return {np.sign(sum(sign for _, sign in frame)) for _, frame in frames} >= {-1, 1}

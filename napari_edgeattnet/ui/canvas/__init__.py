@@ -1,0 +1,1 @@
+"""What is drawn on the Sun, and what the mouse does there."""

@@ -1,0 +1,1 @@
+"""The docks, their tabs, and the windows that they open."""

@@ -1,0 +1,116 @@
+"""The Compare tab: a frame's annotators, their disagreements, and the reviewer's verdict."""
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.review import Session
+from napari_edgeattnet.review.judging import Judging, project_agreement
+from napari_edgeattnet.ui import teamwork
+from napari_edgeattnet.ui.canvas.drawing import annotator_colour
+from napari_edgeattnet.ui.docks.panel import Panel
+from napari_edgeattnet.ui.docks.widgets import Table, button, label, row
+from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.wording import counted
+
+_INTRODUCTION = (
+    "For a reviewer: lay the annotators' finished labels over each other, "
+    "settle their disagreements, and approve or send back."
+)
+
+
+class ComparePanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.records = Table({"Key": 32, "Annotator": 0, "Here": 96, "State": 72})
+        self.disagreements = Table({"#": 26, "Disagreement": 110, "Classes": 0})
+        self.summary, self.verdict = label(), label()
+        key = self.key
+        self.column.addLayout(
+            row(key("Compare", checkable=True), key("Previous frame", ""), key("Next frame", ""))
+        )
+        self.column.addWidget(self.summary)
+        self.column.addWidget(self.records, 2)
+        self.column.addWidget(self.disagreements, 4)
+        self.column.addLayout(
+            row(
+                key("Previous disagreement", "Back"),
+                key("Next disagreement", "Next"),
+                key("Take the consensus", "Consensus"),
+            )
+        )
+        self.column.addWidget(self.verdict)
+        self.column.addLayout(row(key("Approve"), key("Send back")))
+        self.buttons["Agreement"] = button("Agreement over all frames", self._report)
+        self.column.addWidget(self.buttons["Agreement"])
+        self._names: list[str] = []
+        self.records.chosen.connect(self._choose_record)
+        self.disagreements.chosen.connect(self._choose_place)
+
+    def _choose_record(self, place: int) -> None:
+        teamwork.judging(self.workspace).chosen = self._names[place]
+        self.refresh()
+
+    def _choose_place(self, place: int) -> None:
+        judging = teamwork.judging(self.workspace)
+        self.workspace.say(
+            teamwork.show(self.workspace, judging.go_to(judging.disagreements[place]))
+        )
+
+    def _report(self) -> None:
+        project = self.workspace.open_session.project
+
+        def report() -> str:
+            if found := project_agreement(project):
+                return f"Over {counted(found.pairs, 'pair')} of records: {found}."
+            raise InputError("No frame has been finished by two annotators.")
+
+        self.workspace.in_background("Comparing all frames…", report)
+
+    def show_session(self, session: Session) -> None:
+        judging = session.judging
+        self.check([session.bookmark.comparing and "Compare"])
+        if judging and session.editor:
+            self._show(judging, session.annotator, session.editor.labels.state)
+            return
+        self.summary.setText(_INTRODUCTION)
+        self.verdict.setText("")
+        for table in (self.records, self.disagreements):
+            table.fill(0, lambda _: (), None)
+
+    def _show(self, judging: Judging, me: str, own_state: str) -> None:
+        sides, places, here = list(judging.sides), judging.disagreements, judging.place
+        names = self._names = list(dict.fromkeys([*sides, *judging.saved, me]))
+
+        def record(place: int) -> tuple[str, ...]:
+            name = names[place]
+            state = own_state if name == me else judging.saved[name].record.labels.state
+            if name not in sides:
+                return "", f"{name} (resolved)", "", "draft" if state == "proposed" else state
+            drawn = here.versions[name] if here else ()
+            text = (
+                drawn[0].chirality.word
+                if len(drawn) == 1
+                else f"{len(drawn)} pieces"
+                if drawn
+                else "nothing"
+            )
+            return str(place + 4), name, text if here else "", state
+
+        def disagreement(place: int) -> tuple[str, ...]:
+            letters = (
+                "".join(one.chirality.word[0] for one in drawn) or "–"
+                for drawn in places[place].versions.values()
+            )
+            return str(place + 1), str(places[place].disagreement), " / ".join(letters)
+
+        self.records.swatches = [annotator_colour(place) for place in range(len(sides))]
+        self.records.fill(len(names), record, names.index(judging.subject))
+        self.disagreements.fill(
+            len(places), disagreement, places.index(here) if here in places else None
+        )
+        found = f"{counted(len(places), 'disagreement')}. {judging.agreement or ''}"
+        self.summary.setText(found if sides else "Nobody else has finished this frame.")
+        whose = (
+            "your labels, as now shown in green"
+            if judging.subject == me
+            else f"{judging.subject}'s labels as they are"
+        )
+        self.verdict.setText(f"Shift+A approves {whose}. Click a row above to choose.")

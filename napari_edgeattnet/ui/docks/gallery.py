@@ -1,0 +1,174 @@
+"""The gallery window: a grid of filaments, approved or reclassified from the keyboard."""
+
+from collections.abc import Callable
+from functools import partial
+
+from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
+from qtpy.QtGui import QColor, QKeySequence
+from qtpy.QtWidgets import QDialog, QListView, QShortcut, QVBoxLayout, QWidget
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Chirality
+from napari_edgeattnet.review import Editor
+from napari_edgeattnet.review.gallery import FILTERS, ORDERS, Gallery, Item
+from napari_edgeattnet.ui.canvas.drawing import BEARINGS
+from napari_edgeattnet.ui.docks.crops import SIDE, Crops
+from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, button, choices, label, row
+from napari_edgeattnet.ui.workspace import Workspace
+
+
+class _Items(QAbstractListModel):
+    def __init__(self, crops: Crops) -> None:
+        super().__init__(crops)
+        self.items: list[Item] = []
+        self._crops = crops
+
+    def rowCount(self, _parent: QModelIndex | None = None) -> int:  # noqa: N802
+        return len(self.items)
+
+    def data(self, index: QModelIndex, role: int) -> object:
+        item = self.items[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            verdict = "✓ " * item.is_approved + item.chirality.word
+            return f"{verdict}\n{item.frame[:18]} {item.annotator[:7]}"
+        if role == Qt.ItemDataRole.ForegroundRole:
+            return QColor(BEARINGS[item.chirality])
+        return self._crops.picture(item) if role == Qt.ItemDataRole.DecorationRole else None
+
+
+class GalleryWindow(QDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        session = workspace.open_session
+        if session.bookmark.blind:
+            raise InputError("Blind mode hides other people's labels. Shift+H ends it.")
+        super().__init__(parent)
+        self.setWindowTitle("Gallery")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._work, self._session = workspace, session
+        self.gallery = Gallery(session.project, session.annotator)
+        self._crops = Crops(session.project, session.files, self)
+        self.model, self.status = _Items(self._crops), label("Reading the labels…")
+        self.kind, self.order = (
+            choices(list(FILTERS), self._arrange),
+            choices(list(ORDERS), self._arrange),
+        )
+        self.annotator = choices(["Any annotator", *session.queue.annotators], self._arrange)
+        self.grid = self._grid()
+        column = QVBoxLayout(self)
+        column.addLayout(row(self.kind, self.annotator, self.order))
+        column.addWidget(self.grid, 1)
+        column.addLayout(row(*self._keys()))
+        column.addWidget(self.status)
+        self.resize(1270, 680)
+        self._crops.drawn.connect(self.grid.viewport().update)
+        self.finished.connect(self._crops.close)
+        self.finished.connect(self._tell_session)
+        workspace.closing.connect(self.reject)
+        names = session.names[:]
+        workspace.later(
+            lambda: self.gallery.load(names[:20]), lambda _: self._load_rest(names[20:]), owner=self
+        )
+
+    def _grid(self) -> QListView:
+        grid = QListView()
+        grid.setModel(self.model)
+        grid.setViewMode(QListView.ViewMode.IconMode)
+        grid.setMovement(QListView.Movement.Static)
+        grid.setResizeMode(QListView.ResizeMode.Adjust)
+        grid.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        grid.setUniformItemSizes(True)
+        grid.setGridSize(QSize(SIDE + 12, SIDE + 46))
+        grid.setStyleSheet(
+            "QListView { background: #1B1D21; }"
+            "QListView::item:selected { background: #4A5160; border: 2px solid white; }"
+        )
+        grid.doubleClicked.connect(lambda: self._attempt(self._edit))
+        return grid
+
+    def _keys(self) -> list[QWidget]:
+        keys: list[tuple[str, str, Callable[[], None]]] = [
+            ("Approve", "A", partial(self._approve, None)),
+            *((one.word, str(int(one)), partial(self._approve, one)) for one in Chirality),
+            ("Undo", "Ctrl+Z", self.gallery.undo),
+            ("Open in the editor", "Return", self._edit),
+        ]
+        buttons = []
+        for text, key, run in keys:
+            QShortcut(QKeySequence(key), self).activated.connect(partial(self._attempt, run))
+            buttons.append(button(f"{text} ({key})", partial(self._attempt, run)))
+            buttons[-1].setAutoDefault(False)
+        return buttons
+
+    def _load_rest(self, names: list[str]) -> None:
+        self._arrange()
+        self._work.later(
+            lambda: self.gallery.load(names), lambda _: self._arrange(keep_place=True), owner=self
+        )
+
+    def _arrange(self, *_: object, keep_place: bool = False) -> None:
+        current = self._selected()[:1] if keep_place and self.model.items else []
+        annotator = self.annotator.currentText() if self.annotator.currentIndex() else None
+        self.model.beginResetModel()
+        items = self.model.items = self.gallery.shown(
+            self.kind.currentText(), annotator, self.order.currentText()
+        )
+        self.model.endResetModel()
+        self.grid.setCurrentIndex(
+            self.model.index(next((items.index(one) for one in current if one in items), 0))
+        )
+        self._attempt(lambda: None)
+
+    def _selected(self) -> list[Item]:
+        return [
+            self.model.items[row]
+            for row in sorted(one.row() for one in self.grid.selectedIndexes())
+        ]
+
+    def _attempt(self, run: Callable[[], None]) -> None:
+        try:
+            run()
+        except InputError as error:
+            text, style = str(error), WARNING_STYLE
+            for item in self._selected():
+                self._crops.forget(item)
+        else:
+            items, style = self.model.items, ""
+            text = (
+                f"{sum(one.is_approved for one in items)} of {len(items)} approved."
+                if items
+                else "No finished frame has such a filament."
+            )
+        self.status.setText(text)
+        self.status.setStyleSheet(style)
+        self.grid.viewport().update()
+
+    def _approve(self, chirality: Chirality | None) -> None:
+        if items := self._selected():
+            self.gallery.approve(items, chirality)
+            after = min(self.model.items.index(items[-1]) + 1, len(self.model.items) - 1)
+            self.grid.setCurrentIndex(self.model.index(after))
+
+    def _tell_session(self) -> None:
+        for frame in self.gallery.changed_frames:
+            self._session.queue.reread(frame)
+        if (
+            self._work.session is self._session
+            and self._session.name in self.gallery.changed_frames
+        ):
+            self._session.reopen()
+        self._work.changed.emit()
+
+    def _edit(self) -> None:
+        """One's own labels open for editing, and other people's for comparing."""
+        session, items = self._session, self._selected()
+        if not items or self._work.session is not session:
+            return
+        saved = session.project.load(items[0].frame, items[0].annotator)
+        session.go_to(items[0].frame)
+        session.set_comparing(items[0].annotator != session.annotator)
+        editor, filament = self._work.open_editor, saved and saved.record.labels.find(items[0].id)
+        self._work.visit(Editor.select, editor.labels.nearest_to(filament) if filament else None)
+        if filament:
+            self._work.canvas.zoom_to(filament.mask.box)
+        self.showMinimized()
+        self._work.give_focus_back()

@@ -1,0 +1,66 @@
+import json
+import shutil
+import subprocess
+import sys
+import threading
+import time
+
+import psutil
+import pytest
+
+from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.evaluation import paired, scores
+
+
+@pytest.fixture
+def frames(files, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for day in range(1, 13):
+        shutil.copy(files[day % 3], tmp_path / "frames" / f"202101{day:02}000000Bh.jpg")
+    return tmp_path / "frames"
+
+
+def wait_for_lines(journal, count):
+    deadline = time.monotonic() + 120
+    while not journal.exists() or journal.read_bytes().count(b"\n") < count:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_killed_run_goes_on_without_redoing_frames(edgeattnet, frames, tmp_path):
+    out, journal = tmp_path / "out" / "a.json", tmp_path / "out" / "a.json.journal"
+    with subprocess.Popen(
+        [sys.executable, "-m", "napari_edgeattnet", "segment", frames, "-o", out]
+    ) as run:
+        wait_for_lines(journal, 4)
+        assert "another run" in edgeattnet("segment", frames, "-o", out)[2]
+        run.kill()
+    done = [json.loads(line)[0] for line in journal.read_bytes().split(b"\n")[1:-1]]
+    journal.write_bytes(journal.read_bytes() + b'["half a li')
+    for name in done:
+        (frames / f"{name}.jpg").write_bytes(b"")  # so that redoing it would fail
+    assert edgeattnet("segment", frames, "-o", out)[0] == 0
+    assert [len(record.labels.filaments) > 3 for record in read_records(out)] == [True] * 12
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_cluster_gives_the_same_filaments_though_a_worker_is_killed(edgeattnet, frames, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    (frames / "broken.png").touch()
+    edgeattnet("segment", frames, "-o", tmp_path / "one.json")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        victim = psutil.Process(cluster.workers[0].pid)
+        killer = threading.Thread(
+            target=lambda: [wait_for_lines(tmp_path / "two.json.journal", 3), victim.kill()]
+        )
+        killer.start()
+        status, _, told = edgeattnet(
+            "segment", frames, "-o", tmp_path / "two.json", "--scheduler", cluster.scheduler_address
+        )
+        killer.join()
+        assert not victim.is_running()
+    assert (status, "broken.png: is not" in told) == (1, True)
+    pairs = paired(*(read_records(tmp_path / name) for name in ("one.json", "two.json")))
+    assert len(pairs) == 12
+    assert scores([pair.tally for pair in pairs])["pq"] > 0.999

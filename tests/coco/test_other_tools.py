@@ -1,0 +1,147 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.filaments import Chirality, Mask
+from napari_edgeattnet.review import Project
+
+NAME = "20200101120000Bh"
+SQUARE = [[900, 900, 910, 900, 910, 910, 900, 910]]
+RUNS = {"size": [2048, 2048], "counts": [900 * 2048 + 900, *[10, 2038] * 9, 10, 1138 + 1138 * 2048]}
+
+
+def document(file_name, categories, annotation, image_id=1, **image):
+    return {
+        "info": {"year": "", "contributor": None},
+        "licenses": [{"id": 0, "name": "", "url": ""}],
+        "categories": [{"id": id_, "name": name} for id_, name in categories.items()],
+        "images": [{"id": image_id, "file_name": file_name, "width": 2048, "height": 2048} | image],
+        "annotations": [{"id": 0, "image_id": image_id, "segmentation": SQUARE} | annotation],
+    }
+
+
+LABEL_STUDIO = document(
+    f"..\\media\\upload\\4\\cb0618f6-{NAME}.jpg",
+    {0: "Dextral", 1: "Sinistral"},
+    {"category_id": 1, "ignore": 0},
+    0,
+)
+LABEL_STUDIO["images"].append({"id": 1, "file_name": "unopened.jpg", "width": None, "height": None})
+TOOLS = {
+    "CVAT": document(
+        f"2020/{NAME}.png",
+        {7: "filament"},
+        {
+            "category_id": 7,
+            "segmentation": RUNS,
+            "iscrowd": 1,
+            "attributes": {"Chirality": "left", "occluded": False},
+        },
+        date_captured=0,
+    ),
+    "Label Studio": LABEL_STUDIO,
+    "Roboflow": document(
+        f"{NAME}_jpeg.rf.0a1b2c3d4e.jpg",
+        {0: "suns", 1: "right", 2: "left"},
+        {"category_id": 2},
+        date_captured="2024-07-20T19:39:26+00:00",
+    ),
+    "V7": document(
+        f"{NAME}.jpeg",
+        {3405691582: "Left Filament"},
+        {"category_id": 3405691582, "segmentation": RUNS, "iscrowd": 1, "extra": {}},
+        "2915430091",
+        date_captured="",
+        tag_ids=[],
+    ),
+}
+
+
+@pytest.fixture
+def bring(edgeattnet, files, tmp_path):
+    def run(content, *options):
+        (tmp_path / "in.json").write_text(json.dumps(content))
+        arguments = tmp_path / "in.json", "--images", files[0].parent
+        status, printed, told = edgeattnet(
+            "import", *arguments, "--project", tmp_path / "p", *options
+        )
+        return status, printed + told
+
+    return run
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_another_tools_file_comes_in_once_and_goes_out_as_magfilo(
+    bring, edgeattnet, tmp_path, tool
+):
+    assert bring(TOOLS[tool]) == (0, "Imported 1 record.\n")
+    assert "1 already in the project" in bring(TOOLS[tool])[1]
+    edgeattnet("export", "--project", tmp_path / "p", "-o", tmp_path / "out.json")
+    (record,) = read_records(tmp_path / "out.json")
+    (filament,) = record.labels.filaments
+    assert (record.frame, filament.chirality, filament.mask.box) == (
+        NAME,
+        Chirality.LEFT,
+        (900, 900, 910, 910),
+    )
+    (annotation,) = json.loads((tmp_path / "out.json").read_text())["annotations"]
+    assert (annotation["iscrowd"], annotation["area"], len(annotation["segmentation"])) == (
+        0,
+        100,
+        1,
+    )
+    assert annotation["spine"]
+
+
+@pytest.mark.parametrize("name", ["1", "filament 2", "not left", "sunspot"])
+def test_an_unclear_category_needs_a_word_from_the_person(bring, tmp_path, name):
+    content = document(f"{NAME}.jpg", {1: name}, {"category_id": 1})
+    assert "--category" in bring(content)[1]
+    bring(content, "--category", f"{name}=Right", "--annotator", "a")
+    bring(content, "--category", f"{name}=skip", "--annotator", "b")
+    a, b = (Project(tmp_path / "p").load(NAME, who).record.labels.filaments for who in "ab")
+    assert ([one.chirality for one in a], b) == ([Chirality.RIGHT], ())
+
+
+def test_augmented_copies_are_refused(bring):
+    content = json.loads(json.dumps(TOOLS["Roboflow"]))
+    content["images"].append(
+        content["images"][0] | {"id": 2, "file_name": f"{NAME}_jpeg.rf.ff.jpg"}
+    )
+    assert "without augmentation" in bring(content)[1]
+
+
+def test_a_record_without_its_image_is_kept(bring, edgeattnet, tmp_path):
+    assert "1 without an image" in bring(document("gone.jpg", {1: "Left"}, {"category_id": 1}))[1]
+    edgeattnet("export", "--project", tmp_path / "p", "-o", tmp_path / "out.json")
+    assert read_records(tmp_path / "out.json")[0].frame == "gone"
+
+
+def test_cocoeval_accepts_the_plain_export(edgeattnet, team, tmp_path):
+    edgeattnet("export", "--project", team.folder, "-o", tmp_path / "out.json", "--format", "coco")
+    truth = COCO(tmp_path / "out.json")
+    assert (list(truth.imgs), list(truth.anns)) == ([1, 2, 3, 4], list(range(1, 25)))
+    results = truth.loadRes([one | {"score": 1} for one in truth.anns.values()])
+    evaluation = COCOeval(truth, results, "segm")
+    evaluation.evaluate()
+    evaluation.accumulate()
+    evaluation.summarize()
+    assert evaluation.stats[0] == pytest.approx(1)
+    assert {one.annotator for one in read_records(tmp_path / "out.json")} == {"truth", "grace"}
+
+
+def test_png_masks_hold_every_pixel(edgeattnet, labelled, sun, tmp_path):
+    command = "export", "--project", labelled.folder, "-o", tmp_path / "masks", "--format", "png"
+    edgeattnet(*command)
+    classes, numbers = (
+        np.array(Image.open(path)) for path in sorted(tmp_path.rglob(f"{NAME}.png"))
+    )
+    for number, known in enumerate(sun.filaments, 1):
+        assert Mask.of(numbers == number) == known.mask
+        assert set(classes[numbers == number]) == {known.chirality}
+    assert "new or empty folder" in edgeattnet(*command)[2]

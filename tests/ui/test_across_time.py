@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from astropy.table import Table
+from qtpy.QtWidgets import QFileDialog
+
+from napari_edgeattnet.filaments import Decider
+from napari_edgeattnet.review import Project, import_records
+from napari_edgeattnet.ui.canvas.layers import GRID
+
+PATIENCE = 60_000
+
+
+@pytest.fixture
+def observer(sit_down, turning, tmp_path):
+    project = Project(tmp_path / "turning")
+    import_records(project, [turning[0][2]], [turning[0][1]])
+    project.add_frames([turning[1][1]])
+    person = sit_down(project)
+    person.dock.tabs.setCurrentWidget(person.dock.sun)
+    return person
+
+
+def test_measures_the_grid_and_the_loop(observer, qtbot):
+    sun, layers = observer.dock.sun, observer.viewer.layers
+    observer.press("Down", "I", "T")
+    qtbot.waitUntil(lambda: "Stonyhurst" in sun.measures.text(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: len(layers[GRID].data) > 1000, timeout=PATIENCE)
+    observer.workspace.pointed.emit(np.array([1024 - 450, 1024.0]))
+    assert sun.cursor_place.text().endswith("29.9° E")
+    qtbot.waitUntil(
+        lambda: layers["Frame"].data is not observer.editor.frame.image, timeout=PATIENCE
+    )
+    observer.press("T")
+    assert layers["Frame"].data is observer.editor.frame.image
+
+
+def test_labels_are_carried_tracks_corrected_and_a_catalogue_made(
+    observer, qtbot, tmp_path, monkeypatch
+):
+    sun = observer.dock.sun
+
+    def track_is(length):
+        qtbot.waitUntil(lambda: sun.track.model().rowCount() == length, timeout=PATIENCE)
+
+    observer.press("Down", "M", "Y")
+    qtbot.waitUntil(lambda: "Carried 6" in observer.dock.message.text(), timeout=PATIENCE)
+    observer.press("Down")
+    assert observer.editor.selected.class_by is Decider.CARRIED
+    track_is(2)
+    observer.press("Shift+M")
+    track_is(1)
+    observer.press("M", "1")
+    qtbot.waitUntil(sun.warning.isVisible, timeout=PATIENCE)
+    observer.press("Shift+D")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "c.ecsv"), ""))
+    observer.dock.buttons["Export"].menu().actions()[3].trigger()
+    qtbot.waitUntil(lambda: "flips in 1" in observer.dock.message.text(), timeout=PATIENCE)
+    assert len(Table.read(tmp_path / "c.ecsv")) == 12
+
+
+def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tmp_path):
+    sun.write_fits(tmp_path / "context.fits")
+    archive.files = {
+        "20200606060500Lh.fits.fz": (tmp_path / "context.fits").read_bytes(),
+        "20141022000034Lh.jpg": files[0].read_bytes(),
+    }
+    observer.push(observer.dock.sun.buttons["Context"])
+    qtbot.waitUntil(lambda: "Fetched 1 frame" in observer.dock.message.text(), timeout=PATIENCE)
+    assert len(list(observer.workspace.session.project.context.iterdir())) == 1
+    dock = observer.open_dock("Fetch")
+    dock.form.kind.value = "JPEG"
+    observer.push(dock.buttons["Fetch"])
+    qtbot.waitUntil(lambda: observer.editor.frame.name == "20141022000034Lh", timeout=PATIENCE)
+    assert len(observer.workspace.session.names) == 3

@@ -1,0 +1,92 @@
+from qtpy.QtCore import Qt
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QFileDialog
+
+from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.filaments import Chirality, State
+from napari_edgeattnet.ui.docks.gallery import GalleryWindow
+
+
+def cells(table):
+    model = table.model()
+    return [
+        [model.index(row, column).data() for column in range(model.columnCount())]
+        for row in range(model.rowCount())
+    ]
+
+
+def test_a_reviewer_sends_back_resolves_approves_and_exports(
+    sit_down, team, qtbot, tmp_path, monkeypatch
+):
+    person = sit_down(team, "vera")
+    compare = person.dock.compare
+    person.press("C")
+    assert [row[1] for row in cells(compare.records)] == ["grace", "truth", "vera (resolved)"]
+    kinds = [row[1] for row in cells(compare.disagreements)]
+    person.choose_row(compare.disagreements, kinds.index("class"))
+    person.choose_row(compare.records, 0)
+    person.type_into_next_dialog("<b>Surely</b> Right?")
+    person.press("Shift+B")
+    person.workspace.work_as("grace")
+    assert cells(person.dock.editing.checks)[0][0] == "#1 vera: <b>Surely</b> Right?"
+    person.choose_row(person.dock.editing.checks, 0)
+    person.press("2", "Shift+D")
+    person.workspace.work_as("vera")
+    assert len(cells(compare.disagreements)) == 3
+    person.press(".", "4", ".", "4", ".", "4", "0", "Ctrl+Z", "Shift+A")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.json"), ""))
+    actions = person.dock.buttons["Export"].menu().actions()
+    for action in (actions[-1], actions[0]):
+        action.trigger()
+    qtbot.waitUntil(lambda: "Exported 1 approved frame" in person.dock.message.text())
+    (record,) = read_records(tmp_path / "out.json")
+    hers = team.load(record.frame, "grace").record.labels
+    assert sorted(one.mask.area for one in record.labels.filaments) == sorted(
+        one.mask.area for one in hers.filaments
+    )
+
+
+def test_the_queue_tab_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
+    person = sit_down(team)
+    queue, session = person.dock.queue, person.workspace.session
+    person.dock.tabs.setCurrentWidget(queue)
+    QTest.keyClicks(queue.first, "2020-02-01")
+    QTest.keyClick(queue.first, Qt.Key.Key_Return)
+    assert len(cells(queue.frames)) == 2
+    person.type_into_next_dialog("haze")
+    person.press("Shift+K")
+    assert cells(queue.frames)[0][1] == "ada: skipped, truth: done"
+    assert (person.editor.labels.state, person.editor.labels.comments[0].text) == (
+        State.SKIPPED,
+        "haze",
+    )
+    queue.first.clear()
+    queue.order.setCurrentIndex(2)
+    queue.order.activated.emit(2)
+    qtbot.waitUntil(lambda: "Checked" in person.dock.message.text(), timeout=30_000)
+    assert session.queue.surveys[session.name].disagreement > 0
+
+
+def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
+    person = sit_down(team, "vera")
+    person.dock.queue.open_gallery()
+    window = person.dock.findChild(GalleryWindow)
+    qtbot.waitUntil(lambda: window.model.rowCount() == 24, timeout=30_000)
+    decoration = Qt.ItemDataRole.DecorationRole
+    qtbot.waitUntil(
+        lambda: not window.model.index(0).data(decoration).isGrayscale(), timeout=30_000
+    )
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    person.press("3", "A", "Right", "A", "Ctrl+Z", on=window.grid)
+    items = window.model.items
+    assert [one.is_approved for one in items[:5]] == [True, True, False, False, False]
+    assert (
+        team.load(items[0].frame, "grace").record.labels.filaments[0].chirality
+        is Chirality.UNIDENTIFIABLE
+    )
+    person.press("Down", "Down", "Return", on=window.grid)
+    item = items[window.grid.currentIndex().row()]
+    assert person.editor.frame.name == item.frame != items[0].frame
+    assert person.editor.selected.mask.area == item.area
+    window.close()
