@@ -48,29 +48,29 @@ FILTERS: dict[str, Callable[[Item], bool]] = {
 
 class Gallery:
     def __init__(self, project: Project, reviewer: str) -> None:
-        self.items: list[Item] = []
         self.changed_frames: set[str] = set()
         self._project, self._reviewer = project, reviewer
         self._by_record: dict[Key, list[Item]] = {}
+        self._by_frame: dict[str, list[Key]] = {}
         self._undo: list[dict[Key, Labels]] = []
 
     def load(self, frames: Iterable[str]) -> None:
-        """Take in the finished records of some frames."""
+        """Take in the finished records of some frames, or take them in anew."""
         for frame in frames:
+            for key in self._by_frame.pop(frame, ()):
+                self._by_record[key] = []
+                self._forget_steps(key)
             headers = (one for one in self._project.headers(frame) if one.state.is_finished)
             for record, revision in self._project.load_all(headers):
-                items = self._by_record[frame, record.annotator] = [
+                self._by_frame.setdefault(frame, []).append((frame, record.annotator))
+                self._by_record[frame, record.annotator] = [
                     Item(frame, record.annotator, one.id, one.outline.area).update(one, revision)
                     for one in record.labels.in_scope
                 ]
-                self.items += items
 
     def shown(self, kind: str, annotator: str | None, order: str) -> list[Item]:
-        kept = (
-            one
-            for one in self.items[:]
-            if FILTERS[kind](one) and annotator in (None, one.annotator)
-        )
+        items = (item for record in list(self._by_record.values()) for item in record)
+        kept = (one for one in items if FILTERS[kind](one) and annotator in (None, one.annotator))
         return sorted(kept, key=ORDERS[order])  # type: ignore[arg-type]
 
     def approve(self, items: Sequence[Item], chirality: Chirality | None = None) -> None:
@@ -108,7 +108,7 @@ class Gallery:
         """Change a record if it is still as shown here, and give its labels as they were."""
         old = self._project.load(*key)
         if old is None or old.revision != self._by_record[key][0].revision:
-            self._undo = [step for step in self._undo if key not in step]
+            self._forget_steps(key)
             if old:
                 self._show(old)
             raise InputError(
@@ -117,6 +117,10 @@ class Gallery:
         self._show(self._project.amend(old, change))
         self.changed_frames.add(key[0])
         return old.record.labels
+
+    def _forget_steps(self, key: Key) -> None:
+        """Undoing them would take back what somebody has done to that record since."""
+        self._undo = [step for step in self._undo if key not in step]
 
     def _show(self, saved: Saved) -> None:
         for item in self._by_record[saved.record.frame, saved.record.annotator]:

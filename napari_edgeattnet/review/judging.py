@@ -127,6 +127,7 @@ class Judging:
             text += " (at x {:.0f}, y {:.0f})".format(*here[0].mask.points.mean(axis=0))
         comment = Comment(self._editor.annotator, text, pinned.id if pinned else None)
         self._amend(name, edits.set_aside(labels, State.SENT_BACK, comment))
+        self.chosen = None
         self._editor.changed.emit()
         return f"Sent back to {name}."
 

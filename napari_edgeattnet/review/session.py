@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import partial
 
 from psygnal import Signal
 
@@ -143,28 +142,26 @@ class Session:
 
     def switch_model(self, model: str) -> None:
         """Proposals that nobody has touched are renewed as each frame is shown."""
-        self._work_otherwise(model=model)
+        self.remember(model=model)
+        self.reopen(keep_look=False)
 
     def set_blind(self, blind: bool) -> None:
-        self._work_otherwise(blind=blind, comparing=False)
+        self.remember(blind=blind, comparing=False)
+        self.reopen()
 
     def set_comparing(self, comparing: bool) -> None:
         if comparing and self.bookmark.blind:
             raise InputError("Blind mode hides other people's labels. Shift+H ends it.")
-        self._work_otherwise(comparing=comparing)
-
-    def _work_otherwise(self, **changes: object) -> None:
-        self.remember(**changes)
+        self.remember(comparing=comparing)
         self.reopen()
 
-    def reopen(self) -> None:
+    def reopen(self, keep_look: bool = True) -> None:
         """Prepare the frames anew, keeping the person's place."""
-        selected = self.editor.selected if self.editor else None
+        selected, look = (self.editor.selected, self.editor.look) if self.editor else (None, None)
         self._forget(list(self._prepared))
+        self._prepare(self.name, look if keep_look else None)
         self.go_to(self.name)
         if selected and self.editor:
-            if self.editor.awaits_proposals:
-                self.wait()
             self.editor.select(self.editor.labels.nearest_to(selected))
 
     def remember(self, **changes: object) -> None:
@@ -179,15 +176,17 @@ class Session:
         self.queue.reread(self.name)
         self.changed.emit()
 
-    def _prepare(self, name: str) -> None:
-        if name not in self._prepared:
-            editor = self._reader.submit(
-                Editor, self.project, self.files[name], self.annotator, self.bookmark.blind
-            )
-            look = partial(look_at, model=self.bookmark.model, device=self.device)
-            self._prepared[name] = _Prepared(
-                editor, self._looker.submit(lambda: look(editor.result().stages))
-            )
+    def _prepare(self, name: str, known: Look | None = None) -> None:
+        if name in self._prepared:
+            return
+        model, blind = self.bookmark.model, self.bookmark.blind
+        editor = self._reader.submit(Editor, self.project, self.files[name], self.annotator, blind)
+        if known:
+            look: Future[Look] = Future()
+            look.set_result(known)
+        else:
+            look = self._looker.submit(lambda: look_at(editor.result().stages, model, self.device))
+        self._prepared[name] = _Prepared(editor, look)
 
     def _forget(self, names: list[str]) -> None:
         """Let go of some frames' pixels, but keep their undo."""

@@ -237,8 +237,9 @@ class Workspace(QObject):
         threading.Thread(target=run).start()
 
     def ask(self, title: str, question: str, suggestion: str = "") -> str | None:
+        wide = question.ljust(90)  # the dialog is as wide as its question
         text, is_given = QInputDialog.getText(
-            self.viewer.window._qt_window, title, question, text=suggestion
+            self.viewer.window._qt_window, title, wide, text=suggestion
         )
         self.give_focus_back()
         return text.strip() if is_given else None

@@ -74,7 +74,8 @@ def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     qtbot.waitUntil(lambda: window.model.rowCount() == 24, timeout=30_000)
     decoration = Qt.ItemDataRole.DecorationRole
     qtbot.waitUntil(
-        lambda: not window.model.index(0).data(decoration).isGrayscale(), timeout=30_000
+        lambda: not window.model.index(0).data(decoration).pixmap(99).toImage().allGray(),
+        timeout=30_000,
     )
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
@@ -89,4 +90,7 @@ def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     item = items[window.grid.currentIndex().row()]
     assert person.editor.frame.name == item.frame != items[0].frame
     assert person.editor.selected.mask.area == item.area
+    assert not window.isVisible()
+    person.dock.queue.open_gallery()
+    assert window.model.items[window.grid.currentIndex().row()].id == item.id
     window.close()

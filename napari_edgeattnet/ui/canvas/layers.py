@@ -66,6 +66,7 @@ class Layers:
             if layer not in listed:
                 later = (listed.index(other) for other in list(self)[index:] if other in listed)
                 listed.insert(next(later, len(listed)), layer)
+                layer.help = ""  # napari's names keys that are ours here
 
     def show_picture(self, role: str, picture: np.ndarray, covers: Box | None = None) -> None:
         layer = self[role]

@@ -19,7 +19,7 @@ _INTRODUCTION = (
 class ComparePanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.records = Table({"Key": 32, "Annotator": 0, "Here": 96, "State": 72})
+        self.records = Table({"Key": 32, "Annotator": 0, "Here": 96, "State": 80})
         self.disagreements = Table({"#": 26, "Disagreement": 110, "Classes": 0})
         self.summary, self.verdict = label(), label()
         key = self.key

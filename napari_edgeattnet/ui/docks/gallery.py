@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
-from qtpy.QtGui import QColor, QKeySequence
+from qtpy.QtGui import QColor, QIcon, QKeySequence, QPixmap
 from qtpy.QtWidgets import QDialog, QListView, QShortcut, QVBoxLayout, QWidget
 
 from napari_edgeattnet.errors import InputError
@@ -33,7 +33,11 @@ class _Items(QAbstractListModel):
             return f"{verdict}\n{item.frame[:18]} {item.annotator[:7]}"
         if role == Qt.ItemDataRole.ForegroundRole:
             return QColor(BEARINGS[item.chirality])
-        return self._crops.picture(item) if role == Qt.ItemDataRole.DecorationRole else None
+        if role != Qt.ItemDataRole.DecorationRole:
+            return None
+        icon = QIcon(picture := QPixmap.fromImage(self._crops.picture(item)))
+        icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would hide the barbs' colours
+        return icon
 
 
 class GalleryWindow(QDialog):
@@ -45,6 +49,7 @@ class GalleryWindow(QDialog):
         self.setWindowTitle("Gallery")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._work, self._session = workspace, session
+        self._edited: str | None = None
         self.gallery = Gallery(session.project, session.annotator)
         self._crops = Crops(session.project, session.files, self)
         self.model, self.status = _Items(self._crops), label("Reading the labels…")
@@ -69,6 +74,17 @@ class GalleryWindow(QDialog):
             lambda: self.gallery.load(names[:20]), lambda _: self._load_rest(names[20:]), owner=self
         )
 
+    def come_back(self) -> bool:
+        """Show it again as it was left, unless the project or the annotator has changed."""
+        if self._work.session is not self._session or self._session.bookmark.blind:
+            self.reject()
+            return False
+        self.gallery.load(filter(None, [self._edited]))
+        self._arrange(keep_place=True)
+        self.show()
+        self.activateWindow()
+        return True
+
     def _grid(self) -> QListView:
         grid = QListView()
         grid.setModel(self.model)
@@ -76,11 +92,12 @@ class GalleryWindow(QDialog):
         grid.setMovement(QListView.Movement.Static)
         grid.setResizeMode(QListView.ResizeMode.Adjust)
         grid.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        grid.setIconSize(QSize(SIDE, SIDE))
         grid.setUniformItemSizes(True)
         grid.setGridSize(QSize(SIDE + 12, SIDE + 46))
         grid.setStyleSheet(
             "QListView { background: #1B1D21; }"
-            "QListView::item:selected { background: #4A5160; border: 2px solid white; }"
+            "QListView::item:selected { background: #0072B2; color: white; }"
         )
         grid.doubleClicked.connect(lambda: self._attempt(self._edit))
         return grid
@@ -106,16 +123,16 @@ class GalleryWindow(QDialog):
         )
 
     def _arrange(self, *_: object, keep_place: bool = False) -> None:
-        current = self._selected()[:1] if keep_place and self.model.items else []
+        shown = self._selected()[:1] if keep_place else []
+        current = {(one.frame, one.annotator, one.id) for one in shown}
         annotator = self.annotator.currentText() if self.annotator.currentIndex() else None
         self.model.beginResetModel()
         items = self.model.items = self.gallery.shown(
             self.kind.currentText(), annotator, self.order.currentText()
         )
         self.model.endResetModel()
-        self.grid.setCurrentIndex(
-            self.model.index(next((items.index(one) for one in current if one in items), 0))
-        )
+        places = (i for i, one in enumerate(items) if (one.frame, one.annotator, one.id) in current)
+        self.grid.setCurrentIndex(self.model.index(next(places, 0)))
         self._attempt(lambda: None)
 
     def _selected(self) -> list[Item]:
@@ -164,11 +181,14 @@ class GalleryWindow(QDialog):
         if not items or self._work.session is not session:
             return
         saved = session.project.load(items[0].frame, items[0].annotator)
+        self._tell_session()
         session.go_to(items[0].frame)
         session.set_comparing(items[0].annotator != session.annotator)
         editor, filament = self._work.open_editor, saved and saved.record.labels.find(items[0].id)
         self._work.visit(Editor.select, editor.labels.nearest_to(filament) if filament else None)
         if filament:
             self._work.canvas.zoom_to(filament.mask.box)
-        self.showMinimized()
+        self._edited = items[0].frame
+        self.hide()
+        self._work.say("Gallery, in the Queue tab, takes you back to where you were.")
         self._work.give_focus_back()

@@ -58,7 +58,9 @@ class QueuePanel(Panel):
     def open_gallery(self) -> None:
         from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
-        self.workspace.attempt(lambda: GalleryWindow(self.workspace, self).show())
+        left = self.findChild(GalleryWindow)
+        if not (left and left.come_back()):
+            self.workspace.attempt(lambda: GalleryWindow(self.workspace, self).show())
 
     def _choice(self) -> Choice:
         def day(field: QLineEdit) -> date | None:
