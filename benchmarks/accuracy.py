@@ -1,7 +1,7 @@
 """The shipped model's proposals, spines, barbs, chirality and traces, on the eight test frames."""
 
 import numpy as np
-from real_data import frame_of, records
+from real_data import MODEL, frame_of, records
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.evaluation import Pair, scores, tally
@@ -47,8 +47,8 @@ def main() -> None:
     )
     for record in records(test=True):
         frame = frame_of(record)
-        pairs.append(Pair(record, ea.propose(frame)))
-        shown = [*pairs[-1].predicted, *load_model().look(Stages(frame)).faint]
+        pairs.append(Pair(record, ea.propose(frame, MODEL)))
+        shown = [*pairs[-1].predicted, *load_model(MODEL).look(Stages(frame)).faint]
         on_show.append(tally([one.mask for one in pairs[-1].true], [one.mask for one in shown]))
         angles = {
             true: np.degrees(np.arcsin(frame.disk.radial(true.mask.points.mean(axis=0))))
@@ -59,7 +59,9 @@ def main() -> None:
             found = ea.describe(frame, true.to_mask())
             human.append((true, found, angles[true]))
             spines.append(curves.distance_between(true.spine, found.spine))
-            traces.append(ea.trace(frame, curves.shaken(true.spine, 3, random)).mask.iou(true.mask))
+            traces.append(
+                ea.trace(frame, curves.shaken(true.spine, 3, random), MODEL).mask.iou(true.mask)
+            )
     for title, value in all_scores(pairs).items():
         print(f"{title}: {value:.4g}")
     print(f"Found, with the faint candidates: {scores(on_show)['found']:.3f}")

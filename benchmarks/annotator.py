@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from real_data import file_of, records
+from real_data import MODEL, file_of, records
 
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
@@ -161,7 +161,7 @@ def _promise(option: Callable[[Hand], Gesture], true: Filament) -> float:
 
 def proposed(record: Record, project: Project) -> Editor:
     editor = Editor(project, file_of(record), "simulated")
-    editor.receive(look_at(editor.stages, None, None), renew=False)
+    editor.receive(look_at(editor.stages, MODEL, None), renew=False)
     return editor
 
 

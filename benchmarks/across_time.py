@@ -1,0 +1,42 @@
+"""Tracks and carried labels, on the two pairs of test frames that are hours apart."""
+
+import tempfile
+
+import numpy as np
+from annotator import annotate, proposed
+from real_data import frame_of, records
+
+from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.review import Project
+from napari_edgeattnet.review.carrying import carried, take_carried
+from napari_edgeattnet.solar import Viewpoint, link, sightings
+
+PAIRS = ("20150527082014Th", "20150527161214Mh"), ("20150614162514Mh", "20150615133554Bh")
+PLAINLY = 25  # pixels between two spines, on average, once the Sun's rotation is undone
+
+by_name = {record.frame: record for record in records(test=True)}
+for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
+    before, after = (Viewpoint.required(frame_of(record)) for record in (first, second))
+    tracks = link(sightings(first, before) + sightings(second, after))
+    count, same = len(first.labels.filaments), []
+    for place, old in enumerate(first.labels.filaments):
+        turned = before.followed_to(after, old.spine)
+        if not np.isnan(turned).any():
+            apart = [curves.distance_between(turned, new.spine) for new in second.labels.filaments]
+            same += [tracks[place] == tracks[count + np.argmin(apart)]] * (min(apart) < PLAINLY)
+    print(f"{first.frame} to {second.frame}: {sum(same)} of {len(same)} share a track")
+    for title in ("fresh", "carried"):
+        totals = []
+        for seed in range(3):
+            with tempfile.TemporaryDirectory() as folder:
+                editor = proposed(second, Project(folder))
+                if title == "carried":
+                    take_carried(editor, carried(first.labels, frame_of(first), editor.look))
+                efforts, false = annotate(editor, second, seed)
+            outline, _, _, barbs, _, classes = np.sum(efforts, axis=0)
+            totals.append([outline, barbs, classes, false])
+        outline, barbs, classes, false = means = np.mean(totals, axis=0)
+        print(
+            f"  {title}: {means.sum():.0f} gestures ({outline:.0f} outline, {barbs:.0f} barb, "
+            f"{classes:.0f} class, {false:.0f} delete)"
+        )
