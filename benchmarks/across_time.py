@@ -12,7 +12,7 @@ from napari_edgeattnet.review.carrying import carried, take_carried
 from napari_edgeattnet.solar import Viewpoint, link, sightings
 
 PAIRS = ("20150527082014Th", "20150527161214Mh"), ("20150614162514Mh", "20150615133554Bh")
-PLAINLY = 25  # pixels between two spines, on average, once the Sun's rotation is undone
+PLAINLY = 25  # the shorter spine's median distance from the longer, in pixels, after rotation
 
 by_name = {record.frame: record for record in records(test=True)}
 for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
@@ -20,10 +20,12 @@ for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
     tracks = link(sightings(first, before) + sightings(second, after))
     count, same = len(first.labels.filaments), []
     for place, old in enumerate(first.labels.filaments):
-        turned = before.followed_to(after, old.spine)
-        if not np.isnan(turned).any():
-            apart = [curves.distance_between(turned, new.spine) for new in second.labels.filaments]
-            same += [tracks[place] == tracks[count + np.argmin(apart)]] * (min(apart) < PLAINLY)
+        turned = before.followed_to(after, curves.resampled(old.spine))
+        turned = turned[~np.isnan(turned[:, 0])]
+        for other, new in enumerate(second.labels.filaments if len(turned) else ()):
+            shorter, longer = sorted((turned, curves.resampled(new.spine)), key=len)
+            if np.median(curves.nearest(longer, shorter)[0]) < PLAINLY:
+                same.append(tracks[place] == tracks[count + other])
     print(f"{first.frame} to {second.frame}: {sum(same)} of {len(same)} share a track")
     for title in ("fresh", "carried"):
         totals = []

@@ -1,10 +1,11 @@
 """These also run against the built wheel, installed outside the checkout."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import npe2
-import pytest
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.model.library import model_path
@@ -40,9 +41,16 @@ def test_the_shipped_model_is_small():
     assert model_path("default").stat().st_size < 10_000_000
 
 
-@pytest.mark.parametrize("name", ["20140323020654Uh"])
-def test_a_real_frame_is_segmented(data, name):
-    frame = ea.read_frame(next((data / "labelled" / "images").glob(f"{name}.*")))
+def test_a_real_frame_is_segmented(data):
+    frame = ea.read_frame(next((data / "labelled" / "images").glob("20140323020654Uh.*")))
     filaments = ea.propose(frame)
     assert 5 <= len(filaments) <= 30
     assert all(one.to_mask().shape == frame.shape and len(one.spine) > 1 for one in filaments)
+
+
+def test_the_python_page_runs(files):
+    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text("utf-8")
+    names = {"path": files[0]}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["accepted"].marked_barbs
+    assert names["traced"].mask.iou(names["described"].mask) > 0.7

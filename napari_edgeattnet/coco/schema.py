@@ -85,6 +85,13 @@ class FileNotes(BaseModel):
     format: Literal[1] = 1
 
 
+class Origin(BaseModel):
+    """The credit of the file that a record came from."""
+
+    info: Json = {}
+    licenses: Json | list[Json] = []
+
+
 class Document(BaseModel):
     images: list[Json]
     annotations: list[Json]

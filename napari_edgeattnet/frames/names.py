@@ -2,6 +2,7 @@
 
 import glob
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
@@ -33,7 +34,8 @@ _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
 
 def frame_name(path: Path | str) -> str:
     """The file's name without folders or image suffix: one scene has one name in any format."""
-    name = PureWindowsPath(path).name  # splits on both kinds of slash
+    # This splits on both kinds of slash, and joins the accents that macOS stores apart.
+    name = unicodedata.normalize("NFC", PureWindowsPath(path).name)
     suffix = next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
     return _LABEL_STUDIO_TAG.sub("", ROBOFLOW_TAG.sub("", name[: len(name) - len(suffix)]))
 

@@ -12,6 +12,7 @@ from filelock import FileLock
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.coco.categories import NAMES
 from napari_edgeattnet.coco.record import entries_of, record_of
+from napari_edgeattnet.coco.schema import Origin
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.files import safe_name, user_folder
@@ -128,6 +129,7 @@ class Project:
         if stored is None:
             return None
         with blaming(path):
+            Origin.model_validate(stored.origin)
             record = record_of(stored.image, stored.annotations, _CATEGORY_NAMES, stored.origin)
         labels = replace(record.labels, comments=stored.comments)
         return Saved(replace(record, annotator=stored.annotator, labels=labels), stored.revision)

@@ -2,6 +2,7 @@
 
 import getpass
 import time
+import unicodedata
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ class Session:
         frames: Collection[str] = (),
     ) -> None:
         self.project = project
-        self.annotator = (annotator or "").strip() or getpass.getuser()
+        self.annotator = unicodedata.normalize("NFC", annotator or "").strip() or getpass.getuser()
         self.bookmark = project.bookmark(self.annotator)
         self.editor: Editor | None = None
         self.judging: Judging | None = None  # while annotators are compared

@@ -13,6 +13,7 @@ from napari_edgeattnet.filaments import Chirality, State, curves
 from napari_edgeattnet.review import (
     Editor,
     Project,
+    Session,
     commands,
     export_project,
     gestures,
@@ -140,3 +141,17 @@ def test_a_project_moves_alone_or_with_its_frames(files, tmp_path):
     assert Project(tmp_path / "alone").frames()[files[0].stem].exists()
     (tmp_path / "a").rename(tmp_path / "b")
     assert Project(tmp_path / "b" / "p").frames()[files[0].stem].exists()
+
+
+def test_a_read_only_project_can_be_looked_at_and_says_why_it_cannot_be_edited(
+    labelled, monkeypatch
+):
+    def denied(*_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr("pathlib.Path.mkdir", denied)  # permissions do not bind a root user
+    session = Session(labelled, "ada")
+    session.step(1)
+    session.close()
+    with pytest.raises(InputError, match=r"Not saved.*Permission denied"):
+        commands.toggle_done(session.editor)
