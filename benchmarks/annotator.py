@@ -100,7 +100,9 @@ class Annotator:
 
         def retrace(hand: Hand) -> Gesture:
             mask = editor.look.trace(hand(spine, ROUGH), editor.neighbours_of(current, near=near))
-            return Gesture("trace", (current,), lambda: [edits.draw(mask, editor.frame.shape)])
+            return Gesture(
+                "trace", (current,), lambda: [edits.draw(mask, editor.frame.shape, MODEL)]
+            )
 
         near = true.mask.box.grown(80)
         yield 1, partial(shape, spine, ROUGH)

@@ -30,6 +30,9 @@ test.QTest.qWaitForWindowExposed(viewer.window._qt_window)
 test.QTest.qWait(1)
 os._exit(0)"""
 BARE = "import napari; viewer = napari.Viewer(); viewer.window._qt_window.showMaximized()" + _SHOWN
+ONE_IMAGE = BARE.replace(
+    "Viewer();", "Viewer(); import sys; viewer.open(sys.argv[1], plugin='napari');"
+)
 OURS = f"""import sys, pathlib
 from napari_edgeattnet.review import Project, opening
 opened = opening.open_paths([pathlib.Path(sys.argv[1])], Project(sys.argv[2]))
@@ -44,17 +47,12 @@ def painted(viewer: napari.Viewer, work: Callable[[], object]) -> float:
 
 
 def start_up(folder: Path) -> None:
-    ours, bare = zip(
-        *(
-            (
-                run(sys.executable, "-c", OURS, DATA / "unlabelled", folder)[0],
-                run(sys.executable, "-c", BARE)[0],
-            )
-            for _ in range(3)
-        ),
-        strict=True,
-    )
-    report("First frame on screen", statistics.median(ours), statistics.median(bare), "bare napari")
+    file = find_frames([DATA / "unlabelled"])[0]
+    scripts = [(OURS, file.parent, folder), (BARE,), (ONE_IMAGE, file)]
+    rounds = [[run(sys.executable, "-c", *script)[0] for script in scripts] for _ in range(3)]
+    ours, bare, one_image = np.median(rounds, axis=0)
+    report("First frame on screen", ours, bare, "bare napari")
+    report("", ours, one_image, "napari opening that frame")
 
 
 def stock_napari() -> tuple[float, float]:
@@ -135,12 +133,17 @@ def gestures_on(work: Workspace, place: int, size: str, baseline: float) -> None
         ).apply(editor),
     }
     for title, gesture in made.items():
-        times = []
+        times, saved = [], []
         for _ in range(5):
             work.visit(Editor.select, filament)
-            times.append(painted(work.viewer, gesture))
+            times.append(painted(work.viewer, lambda g=gesture, s=saved: s.append(seconds(g))))
             editor.undo()
-        report(f"{title}, {size}", statistics.median(times), baseline, "a dab of napari's brush")
+        report(
+            f"{title}, {size} ({1000 * statistics.median(saved):.0f} ms before painting)",
+            statistics.median(times),
+            baseline,
+            "a dab of napari's brush",
+        )
 
 
 def main() -> None:
@@ -157,8 +160,8 @@ def main() -> None:
         work.show(open_paths([crowded_project(folder / "crowded").folder]))
         work.open_session.wait()
         time.sleep(0.5)
-        gestures_on(work, 20, "among 50 filaments", dab)
-        gestures_on(work, 0, "600 px long among 50", dab)
+        gestures_on(work, 20, "of 50", dab)
+        gestures_on(work, 0, "600 px", dab)
         viewer.close()
 
 

@@ -38,7 +38,7 @@ def run(*command: object) -> tuple[float, float]:
 
 def report(what: str, ours: float, baseline: float, against: str) -> None:
     print(
-        f"{what:<50}{1000 * ours:9.0f} ms {ours / baseline:7.2f} × "
+        f"{what:<56}{1000 * ours:9.0f} ms {ours / baseline:7.2f} × "
         f"{against} ({1000 * baseline:.0f} ms)",
         flush=True,
     )

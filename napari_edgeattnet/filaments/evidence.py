@@ -16,8 +16,10 @@ from napari_edgeattnet.filaments.chirality import Chirality, slant
 from napari_edgeattnet.filaments.mask import Mask, depth
 from napari_edgeattnet.frames import Disk, Frame
 
-WEIGHTS = np.array([1.01, 0.49, 2.39])  # outline, threads, barbs
-THRESHOLD = 1.4
+# The weights of the outline, the threads and the barbs, and the threshold for deciding.
+BY_BARBS = np.array([0.95, 0.57, 2.26, 1.32])
+BY_THREADS = np.array([0, 1.7, 0, 0.89])
+_PLAIN_BARB = 10  # GONG pixels long
 FARTHEST_ANGLE = np.radians(70)  # from disk centre; beyond it no class is suggested
 _FULL_TRUST = 0.75  # the mu from which evidence fades towards that angle
 
@@ -57,12 +59,23 @@ class Clues:
     mu: float
 
 
+def goes_by_threads(barbs: Sequence[Barb], is_models: bool, scale: float) -> bool:
+    """The model often leaves barbs out, so their absence from its outline says nothing."""
+    plain = sum(curves.length(barb.line) >= _PLAIN_BARB * scale for barb in barbs)
+    return is_models and plain < 2 and all(barb.status is not BarbStatus.ADDED for barb in barbs)
+
+
 def weigh_evidence(
-    mask: Mask, spine: np.ndarray, barbs: Sequence[Barb], frame: Frame | None = None
+    mask: Mask,
+    spine: np.ndarray,
+    barbs: Sequence[Barb],
+    frame: Frame | None = None,
+    is_models: bool = False,
 ) -> Evidence:
     """Without a frame, the outline is all the evidence."""
     clues = gather_clues(mask, spine, barbs, frame)
-    odds = class_odds(clues, WEIGHTS, THRESHOLD)
+    rule = BY_THREADS if frame and goes_by_threads(barbs, is_models, frame.disk.scale) else BY_BARBS
+    odds = class_odds(clues, rule)
     withheld = "near the limb" if clues.mu < np.cos(FARTHEST_ANGLE) else ""
     if frame and frame.may_be_mirrored:
         withheld = "may be mirrored"
@@ -72,17 +85,18 @@ def weigh_evidence(
         right=counted.count(Chirality.RIGHT),
         left=counted.count(Chirality.LEFT),
         threads=clues.threads,
-        handedness=float(np.tanh(clues.as_seen @ WEIGHTS / 4)),
+        handedness=float(np.tanh(clues.as_seen @ rule[:3] / 4)),
         suggestion=suggestion,
         confidence=float(odds[suggestion - 1]),
         withheld=withheld,
     )
 
 
-def class_odds(clues: Clues, weights: np.ndarray, threshold: float) -> np.ndarray:
+def class_odds(clues: Clues, rule: np.ndarray) -> np.ndarray:
     """The probabilities of Left, Right and Unidentifiable: an ordered logit."""
     # Foreshortening fakes a slant, and undoing it overshoots as filaments stand above the
     # surface. So only as much counts as holds both ways.
+    weights, threshold = rule[:3], rule[3]
     agreed = np.median([clues.as_seen, clues.from_above, np.zeros(3)], axis=0)
     score = agreed @ weights * np.interp(clues.mu, [np.cos(FARTHEST_ANGLE), _FULL_TRUST], [0, 1])
     left, right = expit(-score - threshold), expit(score - threshold)
@@ -95,7 +109,7 @@ def gather_clues(
     scale = frame.disk.scale if frame else 1.0
     box = mask.box.grown(16 * scale)
     inside = mask.within(box)
-    line = curves.smoothed(curves.resampled(spine), 6 * scale)
+    line = curves.smoothed(curves.resampled(spine, 3 * scale), 2)
     along = curves.tangents(line)
     trusted = np.ones(box.shape, bool)
     for barb in barbs:
@@ -133,7 +147,7 @@ def gather_clues(
     if len(lines):
         directions = curves.unit(lines[:, 1] - lines[:, 0])
         pointing = mean_slant(lines[:, 0], directions) * np.sqrt(len(lines))
-    extent = np.sqrt(min(len(line) / scale, 400))
+    extent = np.sqrt(min(3 * len(line), 400))
     as_seen, from_above = np.array([outline * extent, threads * extent, pointing]).T
     return Clues(as_seen, from_above, float(threads[0]), mu)
 

@@ -145,7 +145,7 @@ class Filament:
         """With its evidence weighed. The class follows that unless somebody has decided it."""
         if self.evidence is not None:
             return self
-        evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame)
+        evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame, self.model is not None)
         chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
         return self.judged(evidence=evidence, chirality=chirality)
 

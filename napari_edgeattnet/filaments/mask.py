@@ -179,9 +179,10 @@ class Mask:
         return sorted(pieces, key=lambda piece: -piece.area)
 
     def shared_area(self, other: "Mask") -> int:
-        shared = self.box.overlap(other.box)
-        if shared.is_empty:
-            return 0
+        (x0, y0, x1, y1), theirs = self.box, other.box
+        if x1 <= theirs.x0 or theirs.x1 <= x0 or y1 <= theirs.y0 or theirs.y1 <= y0:
+            return 0  # nearly every pair, so it must be quick
+        shared = self.box.overlap(theirs)
         return int(np.count_nonzero(self.within(shared) & other.within(shared)))
 
     def iou(self, other: "Mask") -> float:

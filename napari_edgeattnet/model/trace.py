@@ -62,5 +62,6 @@ def trace(
     frame: Frame, stroke: np.ndarray, model: Path | str | None = None, device: str | None = None
 ) -> Filament:
     """The filament under a rough (n, 2) stroke of x, y, with its spine, barbs and chirality."""
-    mask = trace_mask(load_model(model, device), Stages(frame), stroke)
-    return edits.draw(mask, frame.shape).described(frame)
+    loaded = load_model(model, device)
+    mask = trace_mask(loaded, Stages(frame), stroke)
+    return edits.draw(mask, frame.shape, loaded.card.name).described(frame)

@@ -116,10 +116,11 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
         return Gesture("split", (crossed,), lambda: edits.split(crossed, stroke))
     filament = first or last or _followed(editor, stroke)
     if filament is None:
+        model = editor.look.model_name if editor.look else None
         return Gesture(
             "trace",
             (),
-            lambda: [edits.draw(_traced(editor, stroke), editor.frame.shape)],
+            lambda: [edits.draw(_traced(editor, stroke), editor.frame.shape, model)],
             is_quick=False,
         )
     outwards = stroke if first else stroke[::-1]

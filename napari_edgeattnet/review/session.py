@@ -1,6 +1,7 @@
 """A person going through a project's frames, with the next ones prepared in the background."""
 
 import getpass
+import threading
 import time
 import unicodedata
 from collections.abc import Collection
@@ -19,6 +20,7 @@ from napari_edgeattnet.review.queue import Choice, Queue
 
 _NEARBY = (0, 1, 2, -1)  # the frames that are kept ready, most wanted first
 _HISTORIES_KEPT = 50
+_LONGEST_HOLD = 3  # seconds
 
 
 @dataclass
@@ -45,7 +47,9 @@ class Session:
         annotator: str | None = None,
         device: str | None = None,
         frames: Collection[str] = (),
+        is_held: bool = False,
     ) -> None:
+        """If it `is_held`, the model waits for the first `poll`, so the window shows sooner."""
         self.project = project
         self.annotator = unicodedata.normalize("NFC", annotator or "").strip() or getpass.getuser()
         self.bookmark = project.bookmark(self.annotator)
@@ -58,7 +62,11 @@ class Session:
         self._reader, self._looker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
         self._histories: dict[str, tuple[int, History]] = {}
+        self._released = threading.Event()
+        self._looker.submit(self._released.wait, _LONGEST_HOLD)
         self.refresh(frames)
+        if not is_held:
+            self._released.set()
 
     def refresh(self, frames: Collection[str] = ()) -> None:
         """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
@@ -108,7 +116,7 @@ class Session:
             self.editor, editor.last_active = editor, time.monotonic()
             self.queue.note(name, flaw=editor.flaw)
             editor.select(None)
-            self.poll()
+            self._deliver()
             editor.changed.connect(self._on_change)
         except InputError as error:
             self.problem = str(error)
@@ -122,6 +130,10 @@ class Session:
 
     def poll(self) -> None:
         """Give the current frame its proposals, if they have arrived."""
+        self._released.set()
+        self._deliver()
+
+    def _deliver(self) -> None:
         prepared = self._prepared.get(self.name)
         if not (self.editor and prepared and prepared.look.done()):
             return
@@ -137,6 +149,7 @@ class Session:
 
     def wait(self) -> None:
         """Block until the current frame has its proposals."""
+        self._released.set()
         if prepared := self._prepared.get(self.name):
             wait([prepared.look])
         self.poll()
@@ -170,6 +183,7 @@ class Session:
         self.project.set_bookmark(self.annotator, self.bookmark)
 
     def close(self) -> None:
+        self._released.set()
         for pool in (self._looker, self._reader):
             pool.shutdown(cancel_futures=True)
 

@@ -108,7 +108,9 @@ class Workspace(QObject):
         if self.session and self.session.project.folder == opened.project.folder:
             self.session.refresh(opened.frames)
         else:
-            self._adopt(Session(opened.project, self.annotator, self.device, opened.frames))
+            self._adopt(
+                Session(opened.project, self.annotator, self.device, opened.frames, is_held=True)
+            )
         if opened.report:
             self.say(opened.report)
 
@@ -125,7 +127,6 @@ class Workspace(QObject):
             self.view = View(self.viewer, self._equip, self)
             self.view.sides = self._sides
             self.view.changed.connect(self.changed)
-            self.view.layers[GRID].events.visible.connect(self._draw_grid)
         self.view.is_blind = session.bookmark.blind
         for layer in self.view.layers:
             layer.metadata[PROJECT_KEY] = str(session.project.folder)
@@ -158,7 +159,7 @@ class Workspace(QObject):
                     GRID, [drawing.Lines(drawing.segments(one), drawing.CURSOR) for one in lines]
                 )
 
-        if editor and layers[GRID].visible and not len(layers[GRID].data):
+        if editor and layers.is_visible(GRID) and not len(layers[GRID].data):
             self.later(lambda: Viewpoint.required(editor.frame).grid(), draw)
 
     def toggle_grid(self) -> None:
@@ -171,7 +172,7 @@ class Workspace(QObject):
             if self.viewer.layers and not self.viewer.layers.selection:
                 self.view.take_keys()
 
-    def _equip(self, layer: Layer) -> None:
+    def _equip(self, role: str, layer: Layer) -> None:
         """Keys and mouse go on our own layers, so they give way while another layer is active."""
         for action in ACTIONS.values():
             for key in action.keys:
@@ -181,6 +182,9 @@ class Workspace(QObject):
         layer.mouse_drag_callbacks.append(self.mouse.on_drag)
         layer.mouse_move_callbacks.append(self.mouse.on_move)
         layer.mouse_wheel_callbacks.append(self.mouse.on_wheel)
+        layer.metadata[PROJECT_KEY] = str(self.open_session.project.folder)
+        if role == GRID:
+            layer.events.visible.connect(self._draw_grid)
 
     def _hide_overlays(self, _layer: Layer) -> Iterator[None]:
         yield from self.canvas.hide_overlays()

@@ -29,6 +29,8 @@ class Person:
         self.canvas = self.viewer.window._qt_viewer.canvas.native
         QTest.qWaitForWindowExposed(self.canvas.window())
         self.workspace.session.wait()
+        while self.workspace.view.layers.make_another():
+            pass
 
     def open_dock(self, name):
         return show_dock(self.viewer, name).widget()

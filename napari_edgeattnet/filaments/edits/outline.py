@@ -12,12 +12,12 @@ from napari_edgeattnet.filaments.outline import Outline
 _BAND = 2  # pixels that one step of tightening or loosening can reach
 
 
-def draw(pixels: Mask, frame_shape: tuple[int, int]) -> Filament:
-    """A new filament with a person's outline."""
+def draw(pixels: Mask, frame_shape: tuple[int, int], model: str | None = None) -> Filament:
+    """A new filament with a person's outline, which a `model` may have traced for them."""
     pixels = pixels.clipped(Box.of_frame(frame_shape))
     if not pixels:
         raise InputError("That stroke is outside the frame.")
-    return Filament(Outline(pixels, frame_shape), outline_by=Decider.CHOSEN)
+    return Filament(Outline(pixels, frame_shape), outline_by=Decider.CHOSEN, model=model)
 
 
 def paint(filament: Filament, pixels: Mask) -> Filament:

@@ -126,7 +126,7 @@ class Run:
             yield Validated(progress=1, pq=score["pq"], dice=score["dice"])
         self._write(self._new, job.output, fit, score)
         job.checkpoint.unlink(missing_ok=True)
-        if self._old and self._held_back:
+        if self._old and self._held_back and not job.tracer:
             comparison = compare_models(
                 self._old, self._new, self._held_back, self._device, job.pictures
             )

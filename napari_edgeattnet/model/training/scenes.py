@@ -75,7 +75,7 @@ def _loss_weight(labels: Labels, whole: Box) -> tuple[np.ndarray, Mask]:
         if filament.proposal:
             proposed = filament.proposal.mask
             changed += [filament.mask - proposed, proposed - everything]
-        elif filament.model is None and filament.outline_by is Decider.CHOSEN:
+        elif filament.outline_by is Decider.CHOSEN:
             changed.append(filament.mask)
         barbs += [
             mark.zone for mark in filament.marked_barbs if mark.status is not BarbStatus.UNCERTAIN

@@ -28,7 +28,7 @@ class View(QObject):
     changed = Signal()
 
     def __init__(
-        self, viewer: napari.Viewer, equip: Callable[[Layer], None], parent: QObject
+        self, viewer: napari.Viewer, equip: Callable[[str, Layer], None], parent: QObject
     ) -> None:
         super().__init__(parent)
         self.editor: Editor | None = None
@@ -38,14 +38,19 @@ class View(QObject):
         self.is_blind = self.is_contrast_locked = False
         self._viewer = viewer
         self._shown: dict[str, object] = {}  # what each part was last drawn from
-        self.layers = Layers(viewer, equip)
-        for stage in STAGES:
-            self.layers[stage.name].events.visible.connect(self._on_visibility)
+        self._equip_further = equip
+        self.layers = Layers(viewer, self._equip)
+        self._making = QTimer(self, interval=30)  # the hidden layers follow the first frame
+        self._making.timeout.connect(lambda: self.layers.make_another() or self._making.stop())
+        self._making.start()
         self._zooming = QTimer(self, singleShot=True, interval=80)
         self._zooming.timeout.connect(self.layers.fit_line_widths)
         viewer.scene.camera.events.zoom.connect(self._on_zoom)
-        self.layers.restore()
-        self.show_stage(self.stage)
+
+    def _equip(self, role: str, layer: Layer) -> None:
+        if role not in OVERLAYS:
+            layer.events.visible.connect(self._on_visibility)
+        self._equip_further(role, layer)
 
     def show_frame(self, editor: Editor | None) -> None:
         is_same = self.editor and editor and self.editor.frame.name == editor.frame.name
@@ -71,7 +76,7 @@ class View(QObject):
         self.stage = stage
         shown = (FRAME, stage) if stage is ATTENTION else (stage,)  # attention needs its places
         for other in STAGES:
-            if self.layers[other.name].visible != (other in shown):
+            if self.layers.is_visible(other.name) != (other in shown):
                 self.layers[other.name].visible = other in shown
         for role in (OUTLINES, ANATOMY):  # they lie just where a map has something to show
             self.layers[role].opacity = 0.95 if shown[0].colormap == "gray" else 0.15
@@ -88,7 +93,7 @@ class View(QObject):
 
     def hide_overlays(self) -> Iterator[None]:
         """Hidden until the generator is resumed, which napari does when the key is let go."""
-        hidden = [self.layers[role] for role in OVERLAYS if self.layers[role].visible]
+        hidden = [self.layers[role] for role in OVERLAYS if self.layers.is_visible(role)]
         for layer in hidden:
             layer.visible = False
         yield
@@ -122,7 +127,7 @@ class View(QObject):
         """A stage is computed only while it is visible."""
         editor = self.editor
         for stage in STAGES:
-            is_wanted = editor is not None and self.layers[stage.name].visible
+            is_wanted = editor is not None and self.layers.is_visible(stage.name)
             sources = editor and is_wanted and stage.depends_on(editor)
             if self._is_new(stage.name, is_wanted, sources):
                 picture = stage.draw(editor) if editor and is_wanted else None
@@ -174,3 +179,4 @@ class View(QObject):
     def disconnect_viewer(self) -> None:
         self._viewer.scene.camera.events.zoom.disconnect(self._on_zoom)
         self._zooming.stop()
+        self._making.stop()

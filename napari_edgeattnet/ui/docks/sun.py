@@ -48,7 +48,7 @@ class SunPanel(Panel):
         editor = session.editor
         self.check(
             [
-                self.workspace.canvas.layers[GRID].visible and "Grid",
+                self.workspace.canvas.layers.is_visible(GRID) and "Grid",
                 self.workspace.across_time.is_looping and "Loop",
             ]
         )
