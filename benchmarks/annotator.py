@@ -5,7 +5,7 @@ shaky hand, and undoes it if it did harm. Every attempt and every undo counts.
 """
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from real_data import MODEL, file_of, records
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.anatomy import missing_barbs
-from napari_edgeattnet.filaments import Filament, Mask, curves, edits
+from napari_edgeattnet.filaments import Barb, Filament, Mask, curves, edits
 from napari_edgeattnet.filaments.mask import depth
 from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.review import Editor, Project, gestures
@@ -40,23 +40,34 @@ class Effort(NamedTuple):
 class Annotator:
     def __init__(self, editor: Editor, seed: int = 0) -> None:
         self.editor, self.random = editor, np.random.default_rng(seed)
-        self.finished: set[str] = set()
+        self.owners: dict[str, Filament] = {}  # the true filament that each finished one is for
 
-    def correct(self, true: Filament) -> Effort:
-        outline = self._fit_outline(true)
+    def correct(self, truth: Sequence[Filament]) -> tuple[list[Effort], int]:
+        """All outlines, then deleting what is left over, then the barbs."""
+        outlines = [(self._fit_outline(true), self._iou(true) >= GOAL) for true in truth]
+        false = [one for one in self.editor.labels.filaments if one.id not in self.owners]
+        for one in false:
+            self.editor.update("delete", one)
+        efforts = []
+        for true, outline in zip(truth, outlines, strict=True):
+            missing, barb_gestures, left = (
+                self._missing(true),
+                self._add_barbs(true),
+                self._missing(true),
+            )
+            current = self._current(true)
+            is_wrong = current is None or current.chirality != true.chirality
+            efforts.append(Effort(*outline, len(missing), barb_gestures, len(left), is_wrong))
+        return efforts, len(false)
+
+    def _missing(self, true: Filament) -> list[Barb]:
         current = self._current(true)
-        reached = self._iou(true) >= GOAL
-        missing = missing_barbs(true.barbs, current.barbs if current else ())
-        barb_gestures = self._add_barbs(true)
-        current = self._current(true)
-        left = missing_barbs(true.barbs, current.barbs if current else ())
-        if current:
-            self.finished.add(current.id)
-        is_wrong = current is None or current.chirality != true.chirality
-        return Effort(outline, reached, len(missing), barb_gestures, len(left), is_wrong)
+        return missing_barbs(true.barbs, current.barbs if current else ())
 
     def _current(self, true: Filament) -> Filament | None:
-        free = (one for one in self.editor.labels.filaments if one.id not in self.finished)
+        free = (
+            one for one in self.editor.labels.filaments if self.owners.get(one.id, true) is true
+        )
         touching = (one for one in free if one.mask.shared_area(true.mask))
         return max(touching, key=lambda one: one.mask.iou(true.mask), default=None)
 
@@ -75,13 +86,16 @@ class Annotator:
             gains = [(_promise(option, true) - before) / cost for cost, option in options]
             cost, option = options[int(np.argmax(gains))]
             if max(gains) <= 0:
-                return PATIENCE
+                count = PATIENCE
+                break
             count += cost
             with suppress(InputError):
                 option(self._shaky).apply(self.editor)
             if self._iou(true) < before:
                 self.editor.undo()
                 count += 1
+        if current := self._current(true):
+            self.owners[current.id] = true
         return count
 
     def _options(self, true: Filament) -> Iterator[tuple[int, Callable[[Hand], Gesture]]]:
@@ -115,10 +129,14 @@ class Annotator:
         for edit in (edits.tighten, edits.loosen):
             yield 1, partial(key, partial(edit, current, editor.stages.contrast), (current,))
         for other in editor.labels.filaments:
-            is_free = other is not current and other.id not in self.finished
+            is_free = other is not current and other.id not in self.owners
             if is_free and other.mask.shared_area(true.mask):
                 ends = [one.spine[len(one.spine) // 2] for one in (current, other)]
                 yield 1, partial(shape, np.array(ends), CAREFUL)
+        beyond = np.flatnonzero(~current.mask.grown(5).contains(spine))
+        for run in np.split(beyond, np.flatnonzero(np.diff(beyond) > 1) + 1):
+            if len(run) > 15:  # extend over a stretch that is missing
+                yield 1, partial(shape, spine[max(0, run[0] - 15) : run[-1] + 15], ROUGH)
         for end in (0, -1):
             across = curves.tangents(spine)[end, ::-1] * (-30, 30)
             yield 1, partial(shape, np.array([spine[end] - across, spine[end] + across]), CAREFUL)
@@ -169,14 +187,12 @@ def proposed(record: Record, project: Project) -> Editor:
 
 def annotate(editor: Editor, record: Record, seed: int = 0) -> tuple[list[Effort], int]:
     """The effort for each filament, and how many false proposals are left to delete."""
-    annotator = Annotator(editor, seed)
-    efforts = [annotator.correct(true) for true in record.labels.filaments]
-    return efforts, len(editor.labels.filaments) - len(annotator.finished)
+    return Annotator(editor, seed).correct(record.labels.filaments)
 
 
-def report(test: bool = True) -> None:
+def report() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        results = [annotate(proposed(one, Project(folder)), one) for one in records(test=test)[:8]]
+        results = [annotate(proposed(one, Project(folder)), one) for one in records(test=True)]
     outline, reached, missing, for_barbs, left, wrong = np.array(
         [effort for efforts, _ in results for effort in efforts]
     ).T

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Barb, Box, Filament, Mask, curves, edits
+from napari_edgeattnet.filaments import Barb, Box, Decider, Filament, Mask, curves, edits
 from napari_edgeattnet.review.editor import Editor, nearest
 
 _LONGEST_BARB = 90  # GONG pixels
@@ -95,7 +95,7 @@ def spine(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
 
 
 def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
-    """Add or aim a barb, trace, extend, split or merge."""
+    """Add or aim a barb, trace, retrace, extend, split or merge."""
     stroke, contrast = curves.resampled(stroke), editor.stages.contrast
     first, last = (editor.filament_at(point, min(reach, 3)) for point in stroke[[0, -1]])
     near = Box.around(stroke).grown(80)
@@ -130,6 +130,13 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
             "add barb",
             (filament,),
             lambda: [edits.add_barb(filament, outwards[0], outwards[-1], contrast, avoid)],
+        )
+    if filament.outline_by is Decider.MODEL and _retraces(filament, stroke):
+        return Gesture(
+            "retrace",
+            (filament,),
+            lambda: [filament.reshaped(_traced(editor, stroke, filament))],
+            is_quick=False,
         )
     return Gesture(
         "extend", (filament,), lambda: [_extended(editor, filament, stroke)], is_quick=False
@@ -181,14 +188,24 @@ def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
 
 def _is_barb(filament: Filament, stroke: np.ndarray) -> bool:
     """Whether a short stroke heads out through a side, rather than along or through an end."""
-    if len(stroke) > _LONGEST_BARB * min(filament.outline.frame_shape) / 2048:
+    scale = min(filament.outline.frame_shape) / 2048
+    if len(stroke) > _LONGEST_BARB * scale:
         return False
     line = curves.resampled(filament.automatic_spine)
     heights, places = curves.nearest(line, stroke[[0, -1]])
     if 0 < places[1] < len(line) - 1:
         return bool(heights[1] > heights[0] + 1)
     heading = curves.tangents(line)[places[1]] * (1 if places[1] else -1)
-    return bool(curves.unit(stroke[-1] - stroke[0]) @ heading < 0.9)
+    return bool(
+        curves.unit(stroke[-1] - stroke[0]) @ heading < (0.98 if len(stroke) < 35 * scale else 0.9)
+    )
+
+
+def _retraces(filament: Filament, stroke: np.ndarray) -> bool:
+    """Whether a stroke follows most of the filament, rather than leading away from an end."""
+    line = curves.resampled(filament.automatic_spine)
+    near = 6 + filament.mask.area / len(line) / 2
+    return bool(np.mean(curves.nearest(stroke, line)[0] < near) > 0.6)
 
 
 def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:

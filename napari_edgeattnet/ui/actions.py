@@ -117,7 +117,7 @@ GESTURES = {
     "Shift+wheel": "Tighten or loosen",
     "W: drag outwards": "Add a barb",
     "W: drag a barb's tip": "Re-aim it",
-    "W: draw along": "Trace a missed filament",
+    "W: draw along": "Trace a missed filament, or a proposal anew",
     "W: draw from an end": "Extend the filament",
     "W: draw across": "Split",
     "W: drag to another": "Merge",
