@@ -62,8 +62,8 @@ def segment(
         written = [name for name in files if name in journal]
         if written:
             write_entries(journal.entries(written), output)
-    journal.path.unlink()
     if written:
+        journal.path.unlink()
         where = scheduler or _device(device)
         tell(f"Wrote {counted(len(written), 'frame')} to {output}, with {card.name} on {where}.")
     raise typer.Exit(bool(errors))

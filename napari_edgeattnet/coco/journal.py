@@ -39,6 +39,8 @@ class Journal:
 
     def __exit__(self, *_: object) -> None:
         self._open.close()
+        if not self._places:
+            self.path.unlink()
 
     def _recover(self) -> None:
         """Keep the whole lines; a kill can leave half of one."""

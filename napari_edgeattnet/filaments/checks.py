@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from napari_edgeattnet.filaments import edits
 from napari_edgeattnet.filaments.channel import in_one_piece
-from napari_edgeattnet.filaments.filament import Filament
+from napari_edgeattnet.filaments.filament import Decider, Filament
 from napari_edgeattnet.filaments.mask import Mask
 from napari_edgeattnet.frames import Stages
 
@@ -43,6 +43,7 @@ def faults(filament: Filament, stages: Stages) -> list[Fault]:
         found.append(Fault("Has holes", lambda: filament.reshaped(mask.filled())))
     if filament.spine_is_contradicted:
         found.append(Fault("The spine leaves the outline", lambda: edits.reset_spine(filament)))
-    if filament.evidence and filament.evidence.barbs_say.sign * filament.chirality.sign < 0:
+    evidence = filament.evidence if filament.class_by is not Decider.MODEL else None
+    if evidence and evidence.barbs_say.sign * filament.chirality.sign < 0:
         found.append(Fault(f"{filament.chirality.word}, against its barbs", None))
     return found

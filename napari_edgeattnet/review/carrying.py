@@ -13,7 +13,7 @@ from napari_edgeattnet.solar import Viewpoint
 from napari_edgeattnet.solar.tracks import LONGEST_GAP
 
 _DRIFT = 14  # GONG pixels that a filament may lie from where rotation alone would take it
-_FAINTEST = 1.0  # mean darkness along a spine, in units of the quiet Sun's mottling
+_FAINTEST = 1.3  # mean darkness along a spine, in units of the quiet Sun's mottling
 
 
 def carried(labels: Labels, earlier: Frame, look: Look) -> Labels:

@@ -86,8 +86,8 @@ def spine(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
     if filament is None:
         raise InputError("Start on a filament to move or redraw its spine.")
     old = curves.resampled(filament.spine)
-    (apart, _), (start, end) = curves.nearest(old, stroke[[0, -1]])
-    if apart <= reach + 3 and abs(end - start) < len(old) / 3:
+    _, (start, end) = curves.nearest(old, stroke[[0, -1]])
+    if abs(end - start) < len(old) / 3 and curves.length(stroke) < 0.7 * len(old):
         return Gesture(
             "move spine", (filament,), lambda: [edits.drag_spine(filament, *stroke[[0, -1]])]
         )

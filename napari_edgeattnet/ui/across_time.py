@@ -1,9 +1,10 @@
-"""The keys that reach into other frames: the loop, carrying labels, and joining tracks."""
+"""The keys that need the Sun's coordinates: the grid, the loop, carrying, and joining tracks."""
 
 from datetime import timedelta
 from itertools import cycle
 from typing import TYPE_CHECKING
 
+import numpy as np
 from qtpy.QtCore import QTimer
 
 from napari_edgeattnet.errors import InputError
@@ -11,7 +12,10 @@ from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames.names import time_in_name
 from napari_edgeattnet.review import Editor, commands, timeline
 from napari_edgeattnet.review.carrying import take_carried
+from napari_edgeattnet.solar import Viewpoint
 from napari_edgeattnet.solar.tracks import track_key
+from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui.canvas.layers import GRID
 from napari_edgeattnet.ui.canvas.stages import FRAME
 from napari_edgeattnet.wording import counted
 
@@ -32,6 +36,22 @@ class AcrossTime:
     @property
     def is_looping(self) -> bool:
         return self._looped is not None and self._looped is self._work.editor
+
+    def draw_grid(self) -> None:
+        editor, layers = self._work.editor, self._work.canvas.layers
+
+        def draw(lines: list[np.ndarray]) -> None:
+            if editor is self._work.editor:
+                layers.show_lines(
+                    GRID, [drawing.Lines(drawing.segments(one), drawing.CURSOR) for one in lines]
+                )
+
+        if editor and layers.is_visible(GRID) and not len(layers[GRID].data):
+            self._work.later(lambda: Viewpoint.required(editor.frame).grid(), draw)
+
+    def toggle_grid(self) -> None:
+        self._work.canvas.layers[GRID].visible ^= True
+        self._work.changed.emit()
 
     def toggle_loop(self) -> str:
         work, editor, session = self._work, self._work.open_editor, self._work.open_session

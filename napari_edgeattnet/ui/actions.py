@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.review import commands
-from napari_edgeattnet.ui import teamwork
+from napari_edgeattnet.ui import labelling, teamwork
 from napari_edgeattnet.ui.canvas.tools import Tool
 
 if TYPE_CHECKING:
@@ -67,29 +67,37 @@ _TABLE: list[tuple[str, str, Run]] = [
     ("F", "Fix: the next check that fails", _visiting(commands.fix_fault)),
     ("Shift+D", "Done anyway: though checks fail", _done(anyway=True)),
     ("Shift+K", "Skip: this frame, with a reason", teamwork.skip),
-    ("Ctrl+Z", "Undo", lambda work: f"Undone: {work.open_editor.undo()}."),
-    ("Ctrl+Shift+Z", "Redo", lambda work: f"Redone: {work.open_editor.redo()}."),
+    ("Ctrl+Z", "Undo", labelling.undo),
+    ("Ctrl+Shift+Z", "Redo", labelling.redo),
     ("Q", "Select: and pan", _tool(Tool.SELECT)),
     ("W", "Shape: barbs, trace, split, merge", _tool(Tool.SHAPE)),
     ("S", "Spine: move or redraw it", _tool(Tool.SPINE)),
     ("P", "Paint", _tool(Tool.PAINT)),
     ("E", "Erase", _tool(Tool.ERASE)),
     ("N", "New: paint a new filament", _tool(Tool.NEW)),
-    ("[", "Smaller brush", lambda work: work.resize_brush(-1)),
-    ("]", "Larger brush", lambda work: work.resize_brush(1)),
+    ("[", "Smaller brush", lambda work: labelling.resize_brush(work, -1)),
+    ("]", "Larger brush", lambda work: labelling.resize_brush(work, 1)),
     ("-", "Tighten: the outline", _on_editor(commands.refit, looser=False)),
     ("=", "Loosen: the outline", _on_editor(commands.refit, looser=True)),
     ("Shift+S", "Automatic spine", _on_editor(commands.reset_spine)),
-    ("J", "Next barb", lambda work: work.step_barb(1)),
-    ("Shift+J", "Previous barb", lambda work: work.step_barb(-1)),
-    ("X", "Remove barb: the ringed one", lambda work: work.on_barb(commands.remove_barb)),
-    ("U", "Uncertain barb: the ringed one", lambda work: work.on_barb(commands.doubt_barb)),
+    ("J", "Next barb", lambda work: labelling.step_barb(work, 1)),
+    ("Shift+J", "Previous barb", lambda work: labelling.step_barb(work, -1)),
+    (
+        "X",
+        "Remove barb: the ringed one",
+        lambda work: labelling.on_barb(work, commands.remove_barb),
+    ),
+    (
+        "U",
+        "Uncertain barb: the ringed one",
+        lambda work: labelling.on_barb(work, commands.doubt_barb),
+    ),
     ("G", "Next stage", lambda work: work.canvas.step_stage(1)),
     ("Shift+G", "Previous stage", lambda work: work.canvas.step_stage(-1)),
-    ("K", "Lock contrast", lambda work: work.toggle_contrast_lock()),
-    ("Shift+H", "Blind: hide suggestions until you choose", lambda work: work.toggle_blind()),
-    ("Escape", "Whole Sun: or drop the stroke", lambda work: work.back_out()),
-    ("I", "Grid: heliographic, every 15°", lambda work: work.toggle_grid()),
+    ("K", "Lock contrast", labelling.toggle_contrast_lock),
+    ("Shift+H", "Blind: hide suggestions until you choose", labelling.toggle_blind),
+    ("Escape", "Whole Sun: or drop the stroke", labelling.back_out),
+    ("I", "Grid: heliographic, every 15°", lambda work: work.across_time.toggle_grid()),
     ("T", "Loop: through the nearest frames", lambda work: work.across_time.toggle_loop()),
     ("Y", "Carry: finished labels forward", lambda work: work.across_time.carry()),
     ("M", "Join track: here, then in a later frame", lambda work: work.across_time.join_track()),

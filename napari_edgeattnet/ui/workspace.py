@@ -7,27 +7,24 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import napari
-import numpy as np
 from napari.layers import Layer
 from napari.utils.notifications import show_warning
+from qtpy.compat import isalive
 from qtpy.QtCore import QEvent, QObject, QTimer, Signal
 from qtpy.QtWidgets import QInputDialog
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Barb, Filament
-from napari_edgeattnet.review import Editor, Session, commands
+from napari_edgeattnet.filaments import Filament
+from napari_edgeattnet.review import Editor, Session
 from napari_edgeattnet.review.opening import Opened, open_paths
-from napari_edgeattnet.solar import Viewpoint
 from napari_edgeattnet.ui.across_time import AcrossTime
 from napari_edgeattnet.ui.actions import ACTIONS, HIDE_KEY, PAN_KEY, Action
-from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.layers import FILAMENTS, GRID, POINTER
 from napari_edgeattnet.ui.canvas.tools import Mouse, Tool
 from napari_edgeattnet.ui.canvas.view import View
 from napari_edgeattnet.ui.plugin import PROJECT_KEY
 
 Result = TypeVar("Result")
-_BRUSHES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60)
 
 
 class Workspace(QObject):
@@ -140,7 +137,7 @@ class Workspace(QObject):
     def _on_frame(self) -> None:
         session, editor = self.open_session, self.editor
         self.canvas.show_frame(editor)
-        self._draw_grid()
+        self.across_time.draw_grid()
         if session.problem:
             self.complain(session.problem)
         else:
@@ -149,22 +146,6 @@ class Workspace(QObject):
     def _sides(self) -> Mapping[str, Sequence[Filament]]:
         judging = self.open_session.judging
         return judging.sides if judging else {}
-
-    def _draw_grid(self) -> None:
-        editor, layers = self.editor, self.canvas.layers
-
-        def draw(lines: list[np.ndarray]) -> None:
-            if editor is self.editor:
-                layers.show_lines(
-                    GRID, [drawing.Lines(drawing.segments(one), drawing.CURSOR) for one in lines]
-                )
-
-        if editor and layers.is_visible(GRID) and not len(layers[GRID].data):
-            self.later(lambda: Viewpoint.required(editor.frame).grid(), draw)
-
-    def toggle_grid(self) -> None:
-        self.canvas.layers[GRID].visible ^= True
-        self.changed.emit()
 
     def _poll(self) -> None:
         if self.session and self.view:
@@ -184,7 +165,7 @@ class Workspace(QObject):
         layer.mouse_wheel_callbacks.append(self.mouse.on_wheel)
         layer.metadata[PROJECT_KEY] = str(self.open_session.project.folder)
         if role == GRID:
-            layer.events.visible.connect(self._draw_grid)
+            layer.events.visible.connect(self.across_time.draw_grid)
 
     def _hide_overlays(self, _layer: Layer) -> Iterator[None]:
         yield from self.canvas.hide_overlays()
@@ -220,16 +201,10 @@ class Workspace(QObject):
     ) -> None:
         """Do `work` on a thread, then attempt `then` on this one, unless its `owner` has gone."""
         future: Future[Result] = Future()
-        gone = threading.Event()
-        if owner:
-            owner.destroyed.connect(gone.set)
 
         def deliver() -> object:
-            return (
-                then(future.result())
-                if id(self.viewer) in self._open and not gone.is_set()
-                else None
-            )
+            is_wanted = id(self.viewer) in self._open and (owner is None or isalive(owner))
+            return then(future.result()) if is_wanted else None
 
         def run() -> None:
             try:
@@ -272,42 +247,3 @@ class Workspace(QObject):
         self.mouse.tool = tool
         self.canvas.layers[FILAMENTS].visible = tool.is_brush  # the exact pixels
         self.changed.emit()
-
-    def resize_brush(self, step: int) -> str:
-        place = _BRUSHES.index(self.mouse.brush) + step
-        self.mouse.brush = _BRUSHES[min(max(place, 0), len(_BRUSHES) - 1)]
-        return f"Brush: {self.mouse.brush} px."
-
-    def step_barb(self, step: int) -> str:
-        barbs, view = commands.selected(self.open_editor).barbs, self.canvas
-        if not barbs:
-            raise InputError("This filament has no barbs. Add one with W, dragging outwards.")
-        place = (barbs.index(view.barb) + step if view.barb else min(step, 0)) % len(barbs)
-        view.barb = barbs[place]
-        view.redraw()
-        view.zoom_to_selection()
-        return f"Barb {place + 1} of {len(barbs)}. X removes it, U marks it uncertain."
-
-    def on_barb(self, command: Callable[[Editor, Filament, Barb], str]) -> str:
-        editor, view = self.open_editor, self.canvas
-        if view.barb is None:
-            raise InputError("Step to a barb first, with J.")
-        place = commands.selected(editor).barbs.index(view.barb)
-        outcome = command(editor, commands.selected(editor), view.barb)
-        view.barb = next(iter(commands.selected(editor).barbs[place:]), None)
-        view.redraw()
-        return outcome
-
-    def toggle_contrast_lock(self) -> None:
-        self.canvas.is_contrast_locked ^= True
-        self.canvas.redraw()
-
-    def toggle_blind(self) -> None:
-        self.canvas.is_blind ^= True
-        self.open_session.set_blind(self.canvas.is_blind)
-
-    def back_out(self) -> str:
-        if not self.mouse.cancel():
-            self.visit(Editor.select, None)
-        self.canvas.layers.show_lines(POINTER, [])
-        return ""

@@ -67,7 +67,8 @@ class Layers:
             if layer not in listed:
                 active = listed.selection.active
                 later = (listed.index(other) for other in ours[index:] if other in listed)
-                listed.insert(next(later, len(listed)), layer)
+                with layer.events.scale_factor.blocker():  # it comes too soon, and Qt warns
+                    listed.insert(next(later, len(listed)), layer)
                 listed.selection.active = active or layer
                 layer.help = ""  # napari's names keys that are ours here
 

@@ -15,11 +15,12 @@ class EditingPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.frames = Table({"Frame": 0, "": 96}, titled=False)
-        self.filaments = Table({"#": 26, "Class": 0, "Pixels": 52, "Sure": 42, " ": 78})
+        self.filaments = Table({"#": 26, "Class": 0, "Pixels": 52, "Sure": 42, " ": 88})
         self.checks = Table({"Check": 0, "": 52}, titled=False)
         self.evidence, self.warning = label(), label(style=WARNING_STYLE)
         self.hint, self.progress = label(style="font-style: italic;"), label()
-        self.stages = choices([f"{stage.name}  (G)" for stage in STAGES], self._choose_stage)
+        self.stages = choices([f"{stage.name} (G)" for stage in STAGES], self._choose_stage)
+        self.stages.setMinimumContentsLength(11)
         self._notes: list[captions.Note] = []
         self._lay_out()
         self.frames.chosen.connect(self._choose_frame)

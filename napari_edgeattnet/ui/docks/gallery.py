@@ -66,6 +66,7 @@ class GalleryWindow(QDialog):
         column.addWidget(self.status)
         self.resize(1270, 680)
         self._crops.drawn.connect(self.grid.viewport().update)
+        self.destroyed.connect(lambda _=None, close=self._crops.close: close())
         self.finished.connect(self._crops.close)
         self.finished.connect(self._tell_session)
         workspace.closing.connect(self.reject)

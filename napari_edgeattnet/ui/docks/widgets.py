@@ -129,6 +129,11 @@ class Table(QTableView):
     def sizeHint(self) -> QSize:  # noqa: N802
         return QSize(200, 60)
 
+    def resizeEvent(self, event: object) -> None:  # noqa: N802
+        super().resizeEvent(event)
+        for index in self.selectedIndexes()[:1]:
+            self.scrollTo(index)
+
     def fit_rows(self, count: int) -> None:
         self.setVisible(count > 0)
         self.setFixedHeight(count * self.verticalHeader().defaultSectionSize() + 4)
