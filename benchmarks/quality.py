@@ -9,12 +9,12 @@ from real_data import DATA, IMAGES
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import Stages, find_frames, read_frame
-from napari_edgeattnet.frames.quality import flaw_of
+from napari_edgeattnet.frames.quality import Quality
 
 
 def verdict(file: Path) -> str | None:
     try:
-        flaw = flaw_of(Stages(read_frame(file)))
+        flaw = Quality(Stages(read_frame(file))).flaw
     except InputError:
         return "no round disk"
     return flaw and flaw.split(":")[0]

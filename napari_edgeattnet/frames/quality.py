@@ -4,38 +4,91 @@ import cv2
 import numpy as np
 
 from napari_edgeattnet.frames.stages import Stages
+from napari_edgeattnet.lazy import lazy
 
-_CLOUDY = 0.35  # the range of the smooth background, where the quiet Sun is 1
-_STRIPED = 2.0  # how much more rows differ than columns, or the reverse
+# Brightness is relative to the quiet Sun.
+_CLOUDY = 0.35  # the range of the smooth background
+_CLEAR_PATCH = 0.15  # the same, around one filament of a cloudy frame
+_STRIPED = 2.5  # how much more rows differ than columns, or the reverse
+_SMEARED = 0.25  # how far the mottles all point one way
 _BLURRED = 0.006  # the depth of the chromospheric network
+_CELL = 16  # GONG pixels
 
 
-def flaw_of(stages: Stages) -> str | None:
-    """Why a frame is spoiled. One whose disk is cut or distorted is refused when it is read."""
-    disk = stages.frame.disk
-    height, width = stages.frame.shape
-    if min(disk.x, disk.y, width - disk.x, height - disk.y) < 0.98 * disk.radius:
-        return "cut: part of the disk is outside the frame"
-    half = int(0.6 * disk.radius)
-    middle = stages.flattened[int(disk.y) - half :, int(disk.x) - half :][: 2 * half, : 2 * half]
-    rows, columns = (np.diff(middle.mean(axis=axis)).std() for axis in (1, 0))
-    if _background_range(stages) > _CLOUDY:
-        return "cloudy: large parts of the disk are dimmed"
-    if max(rows, columns) > _STRIPED * min(rows, columns):
-        return "striped: lines run across the disk"
-    third = cv2.resize(middle, (360, 360), interpolation=cv2.INTER_AREA)
-    network = cv2.GaussianBlur(third, (0, 0), 1) - cv2.GaussianBlur(third, (0, 0), 3)
-    return (
-        "blurred: the chromosphere shows no detail" if np.median(abs(network)) < _BLURRED else None
-    )
+class Quality:
+    def __init__(self, stages: Stages) -> None:
+        self._stages, self._disk = stages, stages.frame.disk
 
+    @lazy
+    def flaw(self) -> str | None:
+        """Why a frame is spoiled. One whose disk is distorted is refused when it is read."""
+        disk, (height, width) = self._disk, self._stages.frame.shape
+        if self._is_cloudy:
+            return "cloudy: large parts of the disk are dimmed"
+        if self._streaks:
+            return self._streaks
+        if min(disk.x, disk.y, width - disk.x, height - disk.y) < 0.98 * disk.radius:
+            return "cut: part of the disk is outside the frame"
+        network = self._mottles(1) - self._mottles(3)
+        return (
+            "blurred: the chromosphere shows no detail"
+            if np.median(abs(network)) < _BLURRED
+            else None
+        )
 
-def _background_range(stages: Stages) -> float:
-    disk = stages.frame.disk
-    shrink = 1 / (16 * disk.scale)
-    coarse = cv2.resize(stages.flattened, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    y, x = (np.indices(coarse.shape) + 0.5) / shrink
-    radial = np.hypot(x - disk.x, y - disk.y) / disk.radius
-    grey = cv2.convertScaleAbs(np.where(radial < 0.97, coarse, np.float32(1)), alpha=160)
-    dark, bright = np.percentile(cv2.medianBlur(grey, 9)[radial < 0.93], [1, 99])
-    return float(bright - dark) / 160
+    def is_clear_at(self, points: np.ndarray) -> bool:
+        """Whether something dark at these x, y points can be told from cloud or streaks."""
+        if not self._is_cloudy:
+            return not self._streaks
+        near = np.zeros(self._background.shape, np.uint8)
+        x, y = (
+            (points / (_CELL * self._disk.scale))
+            .astype(int)
+            .clip(0, np.array(near.shape[::-1]) - 1)
+            .T
+        )
+        near[y, x] = 1
+        levels = self._background[cv2.dilate(near, np.ones((9, 9), np.uint8)) > 0]
+        return bool(np.ptp(np.append(levels, 1)) < _CLEAR_PATCH)
+
+    @lazy
+    def _background(self) -> np.ndarray:
+        shrink = 1 / (_CELL * self._disk.scale)
+        coarse = cv2.resize(
+            self._stages.flattened, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA
+        )
+        grey = cv2.convertScaleAbs(
+            np.where(self._radial(coarse) < 0.97, coarse, np.float32(1)), alpha=160
+        )
+        return cv2.medianBlur(grey, 9) / 160
+
+    def _radial(self, cells: np.ndarray) -> np.ndarray:
+        y, x = (np.indices(cells.shape) + 0.5) * _CELL * self._disk.scale
+        return np.hypot(x - self._disk.x, y - self._disk.y) / self._disk.radius
+
+    @lazy
+    def _is_cloudy(self) -> bool:
+        dark, bright = np.percentile(
+            self._background[self._radial(self._background) < 0.93], [1, 99]
+        )
+        return bool(bright - dark > _CLOUDY)
+
+    @lazy
+    def _middle(self) -> np.ndarray:
+        x, y, half = self._disk.x, self._disk.y, 0.6 * self._disk.radius
+        rows, columns = (slice(max(0, int(at - half)), int(at + half)) for at in (y, x))
+        return self._stages.flattened[rows, columns]
+
+    def _mottles(self, sigma: float) -> np.ndarray:
+        """The middle of the disk at a third of GONG's resolution, blurred."""
+        third = cv2.resize(self._middle, (360, 360), interpolation=cv2.INTER_AREA)
+        return cv2.GaussianBlur(third, (0, 0), sigma)
+
+    @lazy
+    def _streaks(self) -> str | None:
+        rows, columns = (np.diff(self._middle.mean(axis=axis)).std() for axis in (1, 0))
+        if max(rows, columns) > _STRIPED * min(rows, columns):
+            return "striped: lines run across the disk"
+        down, across = np.gradient(self._mottles(3))
+        alignment = abs(np.exp(2j * np.arctan2(down, across)).mean())
+        return "blurred: the picture is smeared" if alignment > _SMEARED else None

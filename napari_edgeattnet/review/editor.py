@@ -14,7 +14,7 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Filament, Labels, Mask, State
 from napari_edgeattnet.filaments.checks import Fault, faults
 from napari_edgeattnet.frames import Stages, read_frame
-from napari_edgeattnet.frames.quality import flaw_of
+from napari_edgeattnet.frames.quality import Quality
 from napari_edgeattnet.review.history import History, Moment
 from napari_edgeattnet.review.looking import Look
 from napari_edgeattnet.review.project import Project, StaleError
@@ -30,7 +30,7 @@ class Editor:
         self.frame = read_frame(file)
         self.stages = Stages(self.frame)
         self.look: Look | None = None
-        self.annotator, self.flaw = annotator, flaw_of(self.stages)
+        self.annotator, self.flaw = annotator, Quality(self.stages).flaw
         self.last_active = time.monotonic()
         self._project, self._file, self._is_blind = project, file, blind
         self._faults: WeakKeyDictionary[Filament, list[Fault]] = WeakKeyDictionary()

@@ -13,7 +13,7 @@ from napari_edgeattnet.evaluation.agreement import agreement, independent
 from napari_edgeattnet.filaments import State
 from napari_edgeattnet.frames import Stages, gong_site, read_frame
 from napari_edgeattnet.frames.names import time_in_name
-from napari_edgeattnet.frames.quality import flaw_of
+from napari_edgeattnet.frames.quality import Quality
 from napari_edgeattnet.review.looking import look_at
 from napari_edgeattnet.review.project import Project
 from napari_edgeattnet.review.stored import Header, Survey
@@ -135,7 +135,7 @@ class Queue:
                 except InputError as error:
                     self.note(name, flaw=cause_of(error.__cause__ or error))
                     continue
-                flaw = flaw_of(stages)
+                flaw = Quality(stages).flaw
                 doubt = 0 if flaw else look_at(stages, model, device).sight.uncertainty
                 self.note(name, flaw=flaw, model=model, uncertainty=doubt)
 

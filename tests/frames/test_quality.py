@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.frames.quality import flaw_of
+from napari_edgeattnet.frames.quality import Quality
 
 Y, X = np.ogrid[:2048, :2048]
 SPOILERS = {
@@ -19,8 +19,8 @@ SPOILERS = {
 @pytest.mark.parametrize("reason", SPOILERS)
 def test_a_spoiled_frame_is_flagged_with_its_reason(frame, reason):
     image = SPOILERS[reason](frame.image).clip(0, 255).astype(np.uint8)
-    assert flaw_of(Stages(replace(frame, image=image))).startswith(reason)
+    assert Quality(Stages(replace(frame, image=image))).flaw.startswith(reason)
 
 
 def test_a_good_frame_is_not(frame):
-    assert flaw_of(Stages(frame)) is None
+    assert Quality(Stages(frame)).flaw is None

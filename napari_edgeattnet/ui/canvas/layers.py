@@ -67,8 +67,9 @@ class Layers:
             if layer not in listed:
                 active = listed.selection.active
                 later = (listed.index(other) for other in ours[index:] if other in listed)
-                with layer.events.scale_factor.blocker():  # it comes too soon, and Qt warns
-                    listed.insert(next(later, len(listed)), layer)
+                for other in ours:  # napari would set it halfway through inserting, and Qt warn
+                    other.scale_factor = 1 / self._viewer.scene.camera.zoom
+                listed.insert(next(later, len(listed)), layer)
                 listed.selection.active = active or layer
                 layer.help = ""  # napari's names keys that are ours here
 

@@ -82,7 +82,9 @@ def evidence(filament: Filament, blind: bool) -> str:
         f", {count} {word}" for word, count in (("square", square), ("uncertain", doubted)) if count
     ]
     threads = found.threads_say.word.lower() if found.threads_say.sign else "no slant"
-    suggestion = f"{found.suggestion.word} ({found.withheld or f'{min(found.confidence, 0.99):.0%}'})"
+    suggestion = (
+        f"{found.suggestion.word} ({found.withheld or f'{min(found.confidence, 0.99):.0%}'})"
+    )
     lines = [
         f"Suggested: {suggestion}",
         f"Barbs: {found.right} right, {found.left} left{''.join(extras)}",
