@@ -25,6 +25,7 @@ def segment(
 ) -> None:
     """Propose filaments for frames, marked as model-made. A killed run goes on when run again."""
     from napari_edgeattnet.coco.journal import Journal
+    from napari_edgeattnet.coco.schema import KEY
     from napari_edgeattnet.coco.writing import write_entries
     from napari_edgeattnet.frames import find_frames, frames_by_name
     from napari_edgeattnet.model import segment as batch
@@ -57,8 +58,10 @@ def segment(
         for result in bar.track(results, len(left), description="Segmenting"):
             if isinstance(result, InputError):
                 skip(result)
-            else:
-                journal.add(result)
+                continue
+            journal.add(result)
+            if flaw := result.image[KEY].get("flaw"):
+                tell(f"{result.frame}: {flaw}; filaments may be missing")
         written = [name for name in files if name in journal]
         if written:
             write_entries(journal.entries(written), output)

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from napari_edgeattnet.ahead import ahead
 from napari_edgeattnet.coco import MODEL_ANNOTATOR, Record
+from napari_edgeattnet.coco.schema import KEY
 from napari_edgeattnet.coco.writing import Entry
 from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Stages, read_frame
+from napari_edgeattnet.frames.quality import Quality
 
 
 def segment_file(file: Path, model: str, device: str | None) -> Entry | InputError:
@@ -24,9 +26,13 @@ def segment_file(file: Path, model: str, device: str | None) -> Entry | InputErr
         frame = read_frame(file)
     except InputError as error:
         return error
-    labels = Labels(tuple(loaded.propose(Stages(frame))))
+    stages = Stages(frame)
+    labels = Labels(tuple(loaded.propose(stages)))
     record = Record.of_frame(frame, file.name, MODEL_ANNOTATOR, labels)
-    return Entry.of(replace(record, model=loaded.card.name))
+    entry = Entry.of(replace(record, model=loaded.card.name))
+    if flaw := Quality(stages).flaw:
+        entry.image[KEY]["flaw"] = flaw
+    return entry
 
 
 def segment(

@@ -101,7 +101,8 @@ def test_labels_that_cannot_be_trained_on(job, records, tmp_path, change, messag
 def test_no_date_is_on_both_sides_or_was_seen_before(records, hours, seed):
     names = [f"{datetime(2020, 1, 1) + timedelta(hours=hour):%Y%m%d%H%M%S}Bh" for hour in hours]
     examples = [
-        Example(replace(records[0], image={"file_name": name}), Path(name)) for name in names
+        Example(replace(records[0], image={"file_name": name, "id": 1}), Path(name))
+        for name in names
     ]
     training, held = split_by_date(examples, 0.3, names[:2], seed)
     assert training

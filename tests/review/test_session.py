@@ -65,10 +65,10 @@ def test_blind_mode_wants_a_choice(session):
 
 
 def test_a_bad_frame_is_reported_and_the_next_one_works(project, tmp_path):
-    (tmp_path / "0-empty.png").touch()
-    project.add_frames([tmp_path / "0-empty.png"])
+    (tmp_path / "19990101000000-empty.png").touch()
+    project.add_frames([tmp_path / "19990101000000-empty.png"])
     session = Session(project, "ada")
-    assert "0-empty.png" in session.problem
+    assert "19990101000000-empty.png" in session.problem
     session.step(1)
     session.close()
     assert (session.problem, session.editor.frame.name) == (None, session.names[1])
