@@ -141,7 +141,7 @@ class Tuning:
                     report(event)
         plan.tidy()
         if ended is None:
-            if child.returncode == 1 and last_line:
+            if child.returncode in (1, 2) and last_line:
                 raise InputError(last_line.removeprefix("error: "))
             raise InputError("it was killed, perhaps for lack of memory. Resume goes on with it.")
         return ended

@@ -18,7 +18,7 @@ def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
     qtbot.waitUntil(dock.buttons["Resume"].isEnabled, timeout=PATIENCE)
     assert "best model so far" in dock.status.text()
     (plan,) = models_folder().glob("*.plan")
-    plan.write_text(plan.read_text().replace("--minutes=5", "--minutes=0.04"))  # to save time
+    plan.write_text(plan.read_text().replace("--minutes=5.0", "--minutes=0.04"))  # to save time
     person.push(dock.buttons["Resume"])
     qtbot.waitUntil(lambda: not dock.tuner.is_running, timeout=PATIENCE)
     assert "Too few frames to tell" in dock.status.text()
