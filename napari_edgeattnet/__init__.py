@@ -3,6 +3,20 @@
 The names below load on first use, so importing the package needs neither torch nor Qt.
 """
 
-import lazy_loader
+lazy from napari_edgeattnet.errors import InputError
+lazy from napari_edgeattnet.filaments import Barb, Chirality, Filament, describe
+lazy from napari_edgeattnet.frames import Frame, read_frame
+lazy from napari_edgeattnet.model.inference import propose
+lazy from napari_edgeattnet.model.trace import trace
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "Barb",
+    "Chirality",
+    "Filament",
+    "Frame",
+    "InputError",
+    "describe",
+    "propose",
+    "read_frame",
+    "trace",
+]

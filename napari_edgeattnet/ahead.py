@@ -3,18 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def ahead(
+def ahead[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int = 1,
     pool: Executor | None = None,
-) -> Generator[Future[Result], None, None]:
+) -> Generator[Future[Result]]:
     """A future for each item, in order. Only a few run ahead, so memory stays flat."""
     pool = pool or ThreadPoolExecutor(workers)
     started: deque[Future[Result]] = deque()

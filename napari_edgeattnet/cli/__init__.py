@@ -1,4 +1,4 @@
-"""The `edgeattnet` command. Each command imports what it needs when it runs, so --help is quick."""
+"""The `edgeattnet` command. Its modules import lazily, so --help is quick."""
 
 import atexit
 import gc

@@ -7,6 +7,9 @@ import typer
 
 from napari_edgeattnet.cli.terminal import Images, LabelsFile, complain, progress_bar
 from napari_edgeattnet.errors import InputError
+lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.frames import files_of, frame_name
+lazy from napari_edgeattnet.solar.publishing import publish
 
 
 def catalog(
@@ -19,9 +22,6 @@ def catalog(
     ] = None,
 ) -> None:
     """Write a row for each filament, with its place on the Sun and its track."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.frames import files_of, frame_name
-    from napari_edgeattnet.solar.publishing import publish
 
     records, errors = read_records(labels), list[InputError]()
     files = files_of({record.frame for record in records}, images)

@@ -10,6 +10,11 @@ import typer
 from napari_edgeattnet.cli.terminal import tell
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.evaluation import paired, scores
+lazy from napari_edgeattnet.evaluation.metrics import TITLES
+lazy from napari_edgeattnet.evaluation.report import write_report
+lazy from napari_edgeattnet.frames import files_of
 
 
 def evaluate(
@@ -28,9 +33,6 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score predictions against labels, paired by frame name."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.evaluation import paired, scores
-    from napari_edgeattnet.evaluation.metrics import TITLES
 
     records, predictions = read_records(truth), read_records(predicted)
     with blaming(predicted):
@@ -45,9 +47,6 @@ def evaluate(
         )
     result = scores([pair.tally for pair in pairs]) | {"unpredicted": unpredicted}
     if report:
-        from napari_edgeattnet.evaluation.report import write_report
-        from napari_edgeattnet.frames import files_of
-
         files = {}
         with nullcontext() if images else suppress(InputError):  # outlines are drawn without them
             files = files_of({record.frame for record in records}, images or [truth.parent])

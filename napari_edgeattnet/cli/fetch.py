@@ -7,6 +7,9 @@ import typer
 
 from napari_edgeattnet.cli.terminal import complain, progress_bar, tell
 from napari_edgeattnet.errors import InputError
+lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.frames.archive import Fetch
+lazy from napari_edgeattnet.frames.cadence import Period
 
 
 def fetch(
@@ -25,14 +28,11 @@ def fetch(
     ] = None,
 ) -> None:
     """Download GONG H-alpha frames. Run it again to go on."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.frames.cadence import Period
 
     if bool(start) == bool(labels):
         raise InputError("give either START and END, or --labels")
     period = Period.of(start, end or start, every, site or ()) if start else None
     names = [record.frame for record in read_records(labels)] if labels else []
-    from napari_edgeattnet.frames.archive import Fetch
 
     with progress_bar() as bar:
         task = bar.add_task("Fetching", total=1)

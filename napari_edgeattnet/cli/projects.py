@@ -13,6 +13,14 @@ import typer
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile
 from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
+lazy from napari_edgeattnet.evaluation import agreement as measure
+lazy from napari_edgeattnet.frames import find_frames
+lazy from napari_edgeattnet.review import Project, export_project, import_records
+lazy from napari_edgeattnet.review.judging import project_agreement
+lazy from napari_edgeattnet.review.opening import open_paths
+lazy from napari_edgeattnet.synthetic import sample_folder
 
 ProjectFolder = Annotated[Path, typer.Option(metavar="DIR", help="The project's folder.")]
 
@@ -45,9 +53,6 @@ def review(
         raise InputError(
             "there is no display to open the window on; every other command needs none"
         )
-    from napari_edgeattnet.review import Project
-    from napari_edgeattnet.review.opening import open_paths
-    from napari_edgeattnet.synthetic import sample_folder
 
     paths = [*(paths or []), *([sample_folder()] if sample else [])]
     opened = None
@@ -77,10 +82,6 @@ def import_labels(
     ] = None,
 ) -> None:
     """Bring a MAGFiLO or COCO file into a project. Nobody's work is replaced."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
-    from napari_edgeattnet.frames import find_frames
-    from napari_edgeattnet.review import Project, import_records
 
     meanings = {
         name: meaning.lower()
@@ -102,7 +103,6 @@ def export(
     approved: Annotated[bool, typer.Option("--approved", help="Only approved labels.")] = False,
 ) -> None:
     """Write a project's done frames, one record for each annotator."""
-    from napari_edgeattnet.review import Project, export_project
 
     typer.echo(export_project(Project.existing(project), output, form, approved))
 
@@ -112,10 +112,6 @@ def agreement(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Say how far the annotators of the same frames agree."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.evaluation import agreement as measure
-    from napari_edgeattnet.review import Project
-    from napari_edgeattnet.review.judging import project_agreement
 
     if source.is_dir():
         found = project_agreement(Project.existing(source))

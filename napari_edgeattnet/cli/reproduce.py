@@ -7,6 +7,8 @@ import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, show_training, tell
 from napari_edgeattnet.errors import blaming
+lazy from napari_edgeattnet.model.training.experiment import Experiment
+lazy from napari_edgeattnet.model.training.recipe import PAPER
 
 
 def reproduce(
@@ -26,8 +28,6 @@ def reproduce(
     device: Device = None,
 ) -> None:
     """Train and score the paper's four networks with its recipe. Run it again to go on."""
-    from napari_edgeattnet.model.training.experiment import Experiment
-    from napari_edgeattnet.model.training.recipe import PAPER
 
     with blaming("option"):
         recipe = PAPER.but(learning_rate=learning_rate, seed=seed)

@@ -10,6 +10,15 @@ import typer
 from napari_edgeattnet.cli.terminal import Device, complain, progress_bar, tell
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.coco.journal import Journal
+lazy from napari_edgeattnet.coco.schema import KEY
+lazy from napari_edgeattnet.coco.writing import write_entries
+lazy from napari_edgeattnet.filaments import State
+lazy from napari_edgeattnet.frames import find_frames, frames_by_name
+lazy from napari_edgeattnet.model import segment as batch
+lazy from napari_edgeattnet.model.device import choose_device
+lazy from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 
 
 def segment(
@@ -24,12 +33,6 @@ def segment(
     ] = None,
 ) -> None:
     """Propose filaments for frames, marked as model-made. A killed run goes on when run again."""
-    from napari_edgeattnet.coco.journal import Journal
-    from napari_edgeattnet.coco.schema import KEY
-    from napari_edgeattnet.coco.writing import write_entries
-    from napari_edgeattnet.frames import find_frames, frames_by_name
-    from napari_edgeattnet.model import segment as batch
-    from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 
     errors: list[InputError] = []
 
@@ -73,15 +76,12 @@ def segment(
 
 
 def _device(name: str | None) -> str:
-    from napari_edgeattnet.model.device import choose_device
 
     return f"the {choose_device(name)}"
 
 
 def _check_replaceable(output: Path) -> None:
     """A slip of the hand must not put proposals in the place of a person's labels."""
-    from napari_edgeattnet.coco import read_records
-    from napari_edgeattnet.filaments import State
 
     if output.is_file() and output.stat().st_size:
         with suppress(InputError):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-    from napari_edgeattnet.model.training.events import Event
+lazy from napari_edgeattnet.model.training.events import Event
 
 Device = Annotated[
     str | None, typer.Option(help="cpu, cuda, cuda:1 or mps. By default the best there is.")
@@ -29,15 +28,13 @@ def complain(error: object) -> None:
     tell(f"error: {' '.join(str(error).splitlines())}")
 
 
-def progress_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress
+def progress_bar() -> Progress:
 
     console = Console(stderr=True)
     return Progress(console=console, disable=not console.is_terminal, transient=True)
 
 
-def show_training(events: Iterable["Event"]) -> None:
+def show_training(events: Iterable[Event]) -> None:
     with progress_bar() as bar:
         task, tenths = bar.add_task("Training", total=1), 0
         for event in events:

@@ -7,15 +7,16 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, show_training
 from napari_edgeattnet.errors import InputError, blaming
-
-if TYPE_CHECKING:
-    from napari_edgeattnet.model.training.events import Event
+lazy from napari_edgeattnet.model.training import recipe as recipes
+lazy from napari_edgeattnet.model.training.events import Event
+lazy from napari_edgeattnet.model.training.job import Job
+lazy from napari_edgeattnet.model.training.run import Run
 
 
 def train(
@@ -50,8 +51,6 @@ def train(
     device: Device = None,
 ) -> None:
     """Train a model on the frames that a person finished. Ctrl+C stops, keeping the best so far."""
-    from napari_edgeattnet.model.training import recipe as recipes
-    from napari_edgeattnet.model.training.job import Job
 
     if start and arch:
         raise InputError("--arch is for training from scratch; a --from model keeps its own")
@@ -76,7 +75,6 @@ def train(
     stop = threading.Event()
     if events:
         threading.Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
-    from napari_edgeattnet.model.training.run import Run
 
     run = Run(job)
     before = signal.signal(signal.SIGINT, lambda *_: stop.set())
@@ -93,7 +91,7 @@ def _stop_when_input_closes(stop: threading.Event) -> None:
     stop.set()
 
 
-def _print_events(events: Iterable["Event"]) -> None:
+def _print_events(events: Iterable[Event]) -> None:
     for event in events:
         with suppress(OSError):  # with nobody listening, the run must still save its work
             os.write(sys.stdout.fileno(), event.model_dump_json().encode() + b"\n")

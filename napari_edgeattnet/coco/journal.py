@@ -55,7 +55,7 @@ class Journal:
         for line in stream if whole else ():
             try:
                 frame = Entry(*json.loads(line[: line.rindex(b"\n")])).frame
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 break
             self._places[frame], whole = whole, whole + len(line)
         stream.truncate(whole)

@@ -34,7 +34,7 @@ class Record:
     corrects: str | None = None  # the annotator whose imported record this one started from
 
     @classmethod
-    def of_frame(cls, frame: Frame, file_name: str, annotator: str, labels: Labels) -> "Record":
+    def of_frame(cls, frame: Frame, file_name: str, annotator: str, labels: Labels) -> Record:
         is_gong = frame.telescope == GONG
         image = {
             "license": GONG_LICENCE["id"] if is_gong else None,
@@ -64,11 +64,11 @@ class Record:
     def shape(self) -> tuple[int, int]:
         return int(self.image["height"]), int(self.image["width"])
 
-    def under(self, annotator: str) -> "Record":
+    def under(self, annotator: str) -> Record:
         image = self.image | {"id": f"{annotator}-{self.frame}"}
         return replace(self, annotator=annotator, image=image)
 
-    def taken_over_by(self, annotator: str) -> "Record":
+    def taken_over_by(self, annotator: str) -> Record:
         return replace(self.under(annotator), corrects=self.annotator)
 
     def check_fits(self, frame: Frame) -> None:

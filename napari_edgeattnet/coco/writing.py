@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     annotations: list[Json]
 
     @classmethod
-    def of(cls, record: Record) -> "Entry":
+    def of(cls, record: Record) -> Entry:
         front = record.frame, record.annotator, record.labels.state.is_finished, record.origin
         return cls(*front, *entries_of(record, with_anatomy=True))
 

@@ -22,7 +22,7 @@ _TRUE, _PREDICTED = "#56B4E9", "#F0E442"
 def box_plots(sides: Sides) -> Figure:
     """For twelve frames, the spread of pairwise IoU and the mean multiscale IoU."""
     first = next(iter(sides.values()))
-    chosen = np.sort(np.random.default_rng(0).permutation(len(first))[:12])
+    chosen = np.sort(np.random.default_rng(0).permutation(len(first))[:12]).tolist()
     figure = Figure((10, 1.5 + 1.7 * len(sides)), layout="constrained")
     rows = figure.subplots(len(sides), sharex=True, squeeze=False)[:, 0]
     for axes, (name, pairs) in zip(rows, sides.items(), strict=True):

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.metrics import Tally, tally
 from napari_edgeattnet.filaments import Filament, Mask
-from napari_edgeattnet.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -16,18 +16,18 @@ class Pair:
     truth: Record
     proposals: Sequence[Filament] | None  # None where the frame has no prediction
 
-    @lazy
+    @cached_property
     def true(self) -> list[Filament]:
         return self.truth.labels.in_scope
 
-    @lazy
+    @cached_property
     def predicted(self) -> list[Filament]:
         """Finding a filament that is real but out of scope is neither right nor wrong."""
         ignored = Mask.union(one.mask for one in self.truth.labels.filaments if not one.in_scope)
         proposals = self.proposals or ()
         return [one for one in proposals if one.mask.shared_area(ignored) <= one.mask.area / 2]
 
-    @lazy
+    @cached_property
     def tally(self) -> Tally:
         return tally([one.mask for one in self.true], [one.mask for one in self.predicted])
 

@@ -35,7 +35,7 @@ class Barb:
     status: BarbStatus = BarbStatus.FOUND
 
     @classmethod
-    def between(cls, root: np.ndarray, tip: np.ndarray, width: float, status: BarbStatus) -> "Barb":
+    def between(cls, root: np.ndarray, tip: np.ndarray, width: float, status: BarbStatus) -> Barb:
         (x0, y0), (x1, y1) = np.round([root, tip], 2).tolist()
         return cls((x0, y0), (x1, y1), round(float(width), 2), status=status)
 
@@ -59,7 +59,7 @@ class Barb:
         along = np.clip(offset @ step / max(step @ step, 1e-9), 0, 1)
         return float(np.linalg.norm(offset - along * step))
 
-    def is_same_as(self, other: "Barb") -> bool:
+    def is_same_as(self, other: Barb) -> bool:
         return self.distance_to(other.tip) <= max(4, self.width / 2)
 
 

@@ -13,7 +13,7 @@ class Chirality(IntEnum):
     UNIDENTIFIABLE = 3
 
     @classmethod
-    def of_sign(cls, value: float) -> "Chirality":
+    def of_sign(cls, value: float) -> Chirality:
         return cls.RIGHT if value > 0 else cls.LEFT if value < 0 else cls.UNIDENTIFIABLE
 
     @property

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
 from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.frames import Frame
-from napari_edgeattnet.lazy import lazy
 
 
 class Decider(StrEnum):
@@ -31,7 +31,7 @@ class Decider(StrEnum):
     CARRIED = "carried"  # from an earlier frame; accepting it does not make it a fresh opinion
 
     @property
-    def accepted(self) -> "Decider":
+    def accepted(self) -> Decider:
         return Decider.ACCEPTED if self is Decider.MODEL else self
 
     @property
@@ -60,7 +60,7 @@ class Filament:
     track: str | None = None  # set by a person or a file; otherwise tracks are linked by position
     approved_by: str | None = None  # a reviewer, for as long as outline and class stay as they are
     overruled: Chirality | None = None  # the annotator's class, where the reviewer gave another
-    published: Mapping[str, Any] = field(default_factory=dict)  # imported fields that we keep
+    published: Mapping[str, Any] = frozendict()  # imported fields that we keep
     evidence: Evidence | None = None  # see `described`
 
     @property
@@ -75,7 +75,7 @@ class Filament:
     def spine(self) -> np.ndarray:
         return self.automatic_spine if self.given_spine is None else self.given_spine
 
-    @lazy
+    @cached_property
     def automatic_spine(self) -> np.ndarray:
         """What a person has called a barb is never taken for the body, however long it is."""
         kept = (mark for mark in self.marked_barbs if mark.status is not BarbStatus.REMOVED)
@@ -86,7 +86,7 @@ class Filament:
         body = Mask.union(piece for piece in (self.mask - barbs).pieces() if piece - slivers)
         return find_spine(body or self.mask)
 
-    @lazy
+    @cached_property
     def barbs(self) -> tuple[Barb, ...]:
         """The outline's barbs as corrected by a person, in order along the spine."""
         marks = self.marked_barbs
@@ -130,7 +130,7 @@ class Filament:
         suggestion = self.evidence.suggestion if self.evidence else self.chirality
         return suggestion.sign * self.chirality.sign < 0
 
-    @lazy
+    @cached_property
     def spine_is_contradicted(self) -> bool:
         """Whether a spine that was set no longer runs the length of the outline."""
         if self.spine_by.is_suggested:
@@ -141,7 +141,7 @@ class Filament:
         )
         return bool(apart > 12 + 1.5 * self.mask.area / len(automatic))
 
-    def described(self, frame: Frame) -> "Filament":
+    def described(self, frame: Frame) -> Filament:
         """With its evidence weighed. The class follows that unless somebody has decided it."""
         if self.evidence is not None:
             return self
@@ -149,13 +149,13 @@ class Filament:
         chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
         return self.judged(evidence=evidence, chirality=chirality)
 
-    def judged(self, **changes: Any) -> "Filament":
+    def judged(self, **changes: Any) -> Filament:
         """A copy with changes that leave the shape alone, so its anatomy is not derived again."""
         twin = copy.copy(self)
         twin.__dict__.update(changes)
         return twin
 
-    def reshaped(self, mask: Mask, **changes: Any) -> "Filament":
+    def reshaped(self, mask: Mask, **changes: Any) -> Filament:
         """With a person's new outline. Marked barbs stay, unless their pixels are gone."""
         mask = mask.clipped(Box.of_frame(self.outline.frame_shape))
         if not mask:

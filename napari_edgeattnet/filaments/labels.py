@@ -57,10 +57,10 @@ class Labels:
         touching = (one for one in self.filaments if one.mask.shared_area(other.mask))
         return max(touching, key=lambda one: one.mask.iou(other.mask), default=None)
 
-    def adding(self, *new: Filament) -> "Labels":
+    def adding(self, *new: Filament) -> Labels:
         return replace(self, filaments=(*self.filaments, *new))
 
-    def replacing(self, old: Filament, *new: Filament) -> "Labels":
+    def replacing(self, old: Filament, *new: Filament) -> Labels:
         """With `new` in the place of `old`; with none, it is taken out."""
         places = (new if filament.id == old.id else (filament,) for filament in self.filaments)
         return replace(self, filaments=tuple(filament for place in places for filament in place))
@@ -73,13 +73,13 @@ class Labels:
             mask.shared_area(other.mask) > 0.25 * min(mask.area, other.mask.area) for other in taken
         )
 
-    def renewed(self, proposals: Iterable[Filament]) -> "Labels":
+    def renewed(self, proposals: Iterable[Filament]) -> Labels:
         """With new proposals in the place of those that nobody has touched."""
         if self.resolves or self.state not in (State.PROPOSED, State.IN_PROGRESS):
             return self
         kept = replace(self, filaments=tuple(f for f in self.filaments if not f.is_untouched))
         return kept.adding(*(proposal for proposal in proposals if not kept.covers(proposal)))
 
-    def described(self, frame: Frame) -> "Labels":
+    def described(self, frame: Frame) -> Labels:
         described = tuple(filament.described(frame) for filament in self.filaments)
         return replace(self, filaments=described)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-
-from napari_edgeattnet.lazy import lazy
 
 
 class Box(NamedTuple):
@@ -20,11 +18,11 @@ class Box(NamedTuple):
     y1: int
 
     @classmethod
-    def of_frame(cls, shape: tuple[int, ...]) -> "Box":
+    def of_frame(cls, shape: tuple[int, ...]) -> Box:
         return cls(0, 0, shape[1], shape[0])
 
     @classmethod
-    def around(cls, points: np.ndarray) -> "Box":
+    def around(cls, points: np.ndarray) -> Box:
         (x0, y0), (x1, y1) = np.floor(points.min(axis=0)), np.floor(points.max(axis=0)) + 1
         return cls(int(x0), int(y0), int(x1), int(y1))
 
@@ -44,20 +42,20 @@ class Box(NamedTuple):
     def is_empty(self) -> bool:
         return self.x1 <= self.x0 or self.y1 <= self.y0
 
-    def grown(self, margin: float) -> "Box":
+    def grown(self, margin: float) -> Box:
         by = int(np.ceil(margin))
         return Box(self.x0 - by, self.y0 - by, self.x1 + by, self.y1 + by)
 
-    def overlap(self, other: "Box") -> "Box":
+    def overlap(self, other: Box) -> Box:
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
-    def joined(self, other: "Box") -> "Box":
+    def joined(self, other: Box) -> Box:
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
-    def relative_to(self, other: "Box") -> "Box":
+    def relative_to(self, other: Box) -> Box:
         return Box(self.x0 - other.x0, self.y0 - other.y0, self.x1 - other.x0, self.y1 - other.y0)
 
-    def cut(self, array: np.ndarray, lying_at: "Box | None" = None) -> np.ndarray:
+    def cut(self, array: np.ndarray, lying_at: Box | None = None) -> np.ndarray:
         """A copy of this part of a frame-sized array (or one `lying_at` a box), zero outside it."""
         source = lying_at or Box.of_frame(array.shape)
         part, shared = np.zeros(self.shape, array.dtype), self.overlap(source)
@@ -74,7 +72,7 @@ class Mask:
     pixels: np.ndarray
 
     @classmethod
-    def of(cls, pixels: np.ndarray, lying_at: Box | None = None) -> "Mask":
+    def of(cls, pixels: np.ndarray, lying_at: Box | None = None) -> Mask:
         pixels = np.asarray(pixels, bool)
         rows, columns = np.flatnonzero(pixels.any(axis=1)), np.flatnonzero(pixels.any(axis=0))
         if not rows.size:
@@ -86,7 +84,7 @@ class Mask:
         return cls(Box(box.x0 + x, box.y0 + y, box.x1 + x, box.y1 + y), cropped)
 
     @classmethod
-    def of_stroke(cls, points: np.ndarray, widths: float | np.ndarray) -> "Mask":
+    def of_stroke(cls, points: np.ndarray, widths: float | np.ndarray) -> Mask:
         """The pixels under a round brush moved along x, y points; its width may vary."""
         points = np.asarray(points, float).reshape(-1, 2)
         radii = np.broadcast_to(np.asarray(widths) / 2, len(points))
@@ -107,7 +105,7 @@ class Mask:
         return cls.of(pixels, box)
 
     @classmethod
-    def union(cls, masks: Iterable["Mask"]) -> "Mask":
+    def union(cls, masks: Iterable[Mask]) -> Mask:
         masks = [mask for mask in masks if mask]
         if not masks:
             return NO_PIXELS
@@ -117,7 +115,7 @@ class Mask:
             pixels[mask.box.relative_to(box).slices] |= mask.pixels
         return cls.of(pixels, box)
 
-    @lazy
+    @cached_property
     def area(self) -> int:
         return int(np.count_nonzero(self.pixels))
 
@@ -126,7 +124,7 @@ class Mask:
         """The x, y centre of every pixel."""
         return np.argwhere(self.pixels)[:, ::-1] + (self.box.origin + 0.5)
 
-    @lazy
+    @cached_property
     def rim(self) -> np.ndarray:
         """The x, y centre of every pixel on the outer edge."""
         return np.vstack(self.contours())[:, 0] + (self.box.origin + 0.5)
@@ -135,7 +133,7 @@ class Mask:
         pixels = self.pixels.view(np.uint8)
         return list(cv2.findContours(pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])
 
-    def filled(self) -> "Mask":
+    def filled(self) -> Mask:
         """Without holes."""
         solid = cv2.drawContours(self.pixels.astype(np.uint8), self.contours(), -1, (1,), -1)
         return Mask.of(solid, self.box)
@@ -143,7 +141,7 @@ class Mask:
     def within(self, box: Box) -> np.ndarray:
         return box.cut(self.pixels, self.box)
 
-    def clipped(self, box: Box) -> "Mask":
+    def clipped(self, box: Box) -> Mask:
         shared = self.box.overlap(box)
         return self if shared == self.box else Mask.of(self.within(shared), shared)
 
@@ -159,13 +157,13 @@ class Mask:
             return 0.0
         return float(np.linalg.norm(self.rim - point, axis=1).min())
 
-    def grown(self, radius: float) -> "Mask":
+    def grown(self, radius: float) -> Mask:
         """All pixels within `radius` of these; a negative radius shrinks the mask."""
         box = self.box.grown(max(radius, 0) + 1)
         inside = self.within(box)
         return Mask.of(depth(~inside) <= radius if radius >= 0 else depth(inside) > -radius, box)
 
-    def pieces(self, least: float = 0) -> list["Mask"]:
+    def pieces(self, least: float = 0) -> list[Mask]:
         """The connected parts of at least some area, largest first."""
         if not self:
             return []
@@ -178,14 +176,14 @@ class Mask:
             pieces.append(Mask.of(pixels, Box(x, y, x + width, y + height)))
         return sorted(pieces, key=lambda piece: -piece.area)
 
-    def shared_area(self, other: "Mask") -> int:
+    def shared_area(self, other: Mask) -> int:
         (x0, y0, x1, y1), theirs = self.box, other.box
         if x1 <= theirs.x0 or theirs.x1 <= x0 or y1 <= theirs.y0 or theirs.y1 <= y0:
             return 0  # nearly every pair, so it must be quick
         shared = self.box.overlap(theirs)
         return int(np.count_nonzero(self.within(shared) & other.within(shared)))
 
-    def iou(self, other: "Mask") -> float:
+    def iou(self, other: Mask) -> float:
         shared = self.shared_area(other)
         return shared / max(self.area + other.area - shared, 1)
 
@@ -199,13 +197,13 @@ class Mask:
             and np.array_equal(self.pixels, other.pixels)
         )
 
-    def __or__(self, other: "Mask") -> "Mask":
+    def __or__(self, other: Mask) -> Mask:
         return Mask.union([self, other])
 
-    def __and__(self, other: "Mask") -> "Mask":
+    def __and__(self, other: Mask) -> Mask:
         return Mask.of(self.pixels & other.within(self.box), self.box)
 
-    def __sub__(self, other: "Mask") -> "Mask":
+    def __sub__(self, other: Mask) -> Mask:
         return Mask.of(self.pixels & ~other.within(self.box), self.box)
 
 

@@ -1,5 +1,6 @@
 """A filament's pixels, as a mask or as a COCO segmentation; each gives the other exactly."""
 
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -9,7 +10,6 @@ from pycocotools import mask as coco_mask
 from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.spine import find_spine
-from napari_edgeattnet.lazy import lazy
 
 Geometry = dict[str, Any]  # COCO's segmentation, area and bbox
 
@@ -21,7 +21,7 @@ class Outline:
         self.frame_shape = frame_shape
         self._source = source
 
-    @lazy
+    @cached_property
     def mask(self) -> Mask:
         if isinstance(self._source, Mask):
             return self._source
@@ -33,7 +33,7 @@ class Outline:
         published = None if isinstance(self._source, Mask) else self._source.get("area")
         return published if isinstance(published, int | float) and published > 0 else self.mask.area
 
-    @lazy
+    @cached_property
     def geometry(self) -> Geometry:
         """One polygon, its area and its box: as published, if they were published in that form."""
         published = {} if isinstance(self._source, Mask) else self._source
@@ -48,7 +48,7 @@ class Outline:
             "bbox": [float(x0), float(y0), float(x1 - x0), float(y1 - y0)],
         } | (published if is_one_polygon else {})
 
-    @lazy
+    @cached_property
     def spine(self) -> np.ndarray:
         return find_spine(self.mask)
 

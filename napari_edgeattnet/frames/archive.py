@@ -167,7 +167,7 @@ class Fetch:
                     name = frame_name(draft.name[1:])
                     try:
                         (read_picture if self._jpeg else read_fits)(draft)
-                    except (InputError, OSError):
+                    except InputError, OSError:
                         failures[name] = InputError("what the archive sent is not a whole image")
                     else:
                         self.result.new.append(draft.replace(self._file(name)))

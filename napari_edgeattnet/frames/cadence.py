@@ -23,7 +23,7 @@ class Period:
     sites: tuple[str, ...] = ()  # none means all
 
     @classmethod
-    def of(cls, start: str, end: str, every: str = "1d", sites: Iterable[str] = ()) -> "Period":
+    def of(cls, start: str, end: str, every: str = "1d", sites: Iterable[str] = ()) -> Period:
         """From what a person types. An end without a time of day includes that whole day."""
         first, last = typed_time(start), typed_time(end)
         last += (_DAY - timedelta(seconds=1)) * (len(end.strip()) <= len("YYYY-MM-DD"))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from astropy.io import fits
 from astropy.utils.exceptions import AstropyWarning
+lazy from sunpy.time import parse_time
 
 from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.frames.disk import Disk
@@ -106,7 +107,6 @@ def _rendered(counts: np.ndarray) -> np.ndarray:
 
 
 def _time(header: fits.Header) -> datetime | None:
-    from sunpy.time import parse_time
 
     stamp = str(header.get("DATE-OBS", ""))
     if len(stamp) <= len("YYYY-MM-DD"):

@@ -10,6 +10,7 @@ from napari_edgeattnet.errors import blaming
 from napari_edgeattnet.frames.disk import Disk, find_disk
 from napari_edgeattnet.frames.names import FITS_SUFFIXES, frame_name, gong_time
 from napari_edgeattnet.frames.pictures import read_picture
+lazy from napari_edgeattnet.frames.fits import read_fits
 
 GONG = "GONG"
 
@@ -50,8 +51,6 @@ def read_frame(path: Path | str) -> Frame:
     telescope, oriented, upright, stated = None, False, False, None
     with blaming(path):
         if path.name.lower().endswith(FITS_SUFFIXES):
-            from napari_edgeattnet.frames.fits import read_fits  # JPEG work needs no astropy
-
             image, header_time, telescope, oriented, upright, stated = read_fits(path)
             time = header_time or time
             is_gong = GONG in telescope.upper() if telescope else is_gong

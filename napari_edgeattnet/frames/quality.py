@@ -1,10 +1,11 @@
 """Whether a frame is worth labelling. docs/figures.md says how well this works."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from napari_edgeattnet.frames.disk import Disk
-from napari_edgeattnet.lazy import lazy
 
 # Brightness is relative to the quiet Sun.
 _CLOUDY = 0.35  # the range of the smooth background
@@ -19,7 +20,7 @@ class Quality:
     def __init__(self, flattened: np.ndarray, disk: Disk) -> None:
         self._flattened, self._disk = flattened, disk
 
-    @lazy
+    @cached_property
     def flaw(self) -> str | None:
         """Why a frame is spoiled. One whose disk is distorted is refused when it is read."""
         disk, (height, width) = self._disk, self._flattened.shape
@@ -51,7 +52,7 @@ class Quality:
         levels = self._background[cv2.dilate(near, np.ones((9, 9), np.uint8)) > 0]
         return bool(np.ptp(np.append(levels, 1)) < _CLEAR_PATCH)
 
-    @lazy
+    @cached_property
     def _background(self) -> np.ndarray:
         shrink = 1 / (_CELL * self._disk.scale)
         coarse = cv2.resize(
@@ -60,35 +61,35 @@ class Quality:
         grey = cv2.convertScaleAbs(
             np.where(self._radial(coarse) < 0.97, coarse, np.float32(1)), alpha=160
         )
-        return cv2.medianBlur(grey, 9) / 160
+        return np.divide(cv2.medianBlur(grey, 9), 160)
 
     def _radial(self, cells: np.ndarray) -> np.ndarray:
         y, x = (np.indices(cells.shape) + 0.5) * _CELL * self._disk.scale
         return np.hypot(x - self._disk.x, y - self._disk.y) / self._disk.radius
 
-    @lazy
+    @cached_property
     def is_cloudy(self) -> bool:
         dark, bright = np.percentile(
             self._background[self._radial(self._background) < 0.93], [1, 99]
         )
         return bool(bright - dark > _CLOUDY)
 
-    @lazy
+    @cached_property
     def _middle(self) -> np.ndarray:
         x, y, half = self._disk.x, self._disk.y, 0.6 * self._disk.radius
         rows, columns = (slice(max(0, int(at - half)), int(at + half)) for at in (y, x))
         return self._flattened[rows, columns]
 
-    @lazy
+    @cached_property
     def _third(self) -> np.ndarray:
         """The middle of the disk at a third of GONG's resolution."""
         return cv2.resize(self._middle, (360, 360), interpolation=cv2.INTER_AREA)
 
-    @lazy
+    @cached_property
     def _mottles(self) -> np.ndarray:
         return cv2.GaussianBlur(self._third, (0, 0), 3)
 
-    @lazy
+    @cached_property
     def _streaks(self) -> str | None:
         rows, columns = (np.diff(self._middle.mean(axis=axis)).std() for axis in (1, 0))
         if max(rows, columns) > _STRIPED * min(rows, columns):

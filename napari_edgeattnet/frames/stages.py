@@ -1,11 +1,12 @@
 """The preprocessing stages of the EdgeAttNet paper, each computed on first use."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from napari_edgeattnet.frames.frame import Frame
 from napari_edgeattnet.frames.quality import Quality
-from napari_edgeattnet.lazy import lazy
 
 _LIMB_MARGIN = 3  # the limb wobbles by this many pixels, and the rim beyond it is bright
 
@@ -16,13 +17,13 @@ class Stages:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
 
-    @lazy
+    @cached_property
     def normalised(self) -> np.ndarray:
         """Brightness scaled to 0..1."""
         darkest, brightest, _, _ = cv2.minMaxLoc(self.frame.image)
         return (self.frame.image - np.float32(darkest)) / np.float32(brightest - darkest)
 
-    @lazy
+    @cached_property
     def on_disk(self) -> np.ndarray:
         disk = self.frame.disk
         return disk.distances(self.frame.shape) < disk.radius - max(1, _LIMB_MARGIN * disk.scale)
@@ -40,7 +41,7 @@ class Stages:
     def masked(self) -> np.ndarray:
         return self.normalised * self.on_disk
 
-    @lazy
+    @cached_property
     def flattened(self) -> np.ndarray:
         """Brightness over the median of its ring, so the quiet Sun is 1 from centre to limb."""
         disk, image = self.frame.disk, self.frame.image
@@ -56,7 +57,7 @@ class Stages:
         ring = disk.distances(image.shape).astype(np.int32)
         return np.take(1 / profile, ring, mode="clip") * image * self.on_disk
 
-    @lazy
+    @cached_property
     def quality(self) -> Quality:
         return Quality(self.flattened, self.frame.disk)
 
@@ -72,7 +73,7 @@ class Stages:
         grey = cv2.convertScaleAbs(filled, alpha=128)
         return cv2.createCLAHE(2.0, (8, 8)).apply(grey) * np.float32(1 / 255) * self.on_disk
 
-    @lazy
+    @cached_property
     def contrast(self) -> np.ndarray:
         """Departure from the local background, in units of the quiet Sun's own mottling.
 
@@ -83,10 +84,10 @@ class Stages:
         coarse = cv2.resize(
             self.flattened, (width // step, height // step), interpolation=cv2.INTER_AREA
         )
-        inside = cv2.resize(
+        on_disk = cv2.resize(
             self.on_disk.view(np.uint8), coarse.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
         )
-        inside = cv2.erode(inside, np.ones((3, 3), np.uint8)).astype(bool)
+        inside = cv2.erode(on_disk, np.ones((3, 3), np.uint8)).astype(bool)
         grey = cv2.convertScaleAbs(np.where(inside, coarse, np.float32(1)), alpha=160)
         window = round(200 * disk.scale / step) | 1
         background = cv2.blur(cv2.medianBlur(grey, window).astype(np.float32) / 160, (5, 5))

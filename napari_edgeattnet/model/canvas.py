@@ -18,7 +18,7 @@ class Canvas:
     shape: tuple[int, int]  # in the network's
 
     @classmethod
-    def around_disk(cls, frame: Frame, preprocessing: Preprocessing) -> "Canvas":
+    def around_disk(cls, frame: Frame, preprocessing: Preprocessing) -> Canvas:
         side = preprocessing.side
         width = round(side * pixel_size(frame, preprocessing))
         x, y = round(frame.disk.x - width / 2), round(frame.disk.y - width / 2)
@@ -32,7 +32,7 @@ class Canvas:
         preprocessing: Preprocessing,
         margin: int,
         stride: int,
-    ) -> "Canvas":
+    ) -> Canvas:
         size = pixel_size(frame, preprocessing)
         sides = np.ceil((np.ptp(points, axis=0) / size + 2 * margin) / stride) * stride
         extent = np.rint(sides * size)

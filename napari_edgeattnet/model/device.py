@@ -1,13 +1,10 @@
 """Where the network runs, and at what precision."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 
 from napari_edgeattnet.errors import InputError, cause_of
-
-Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Device:
         is_cuda = self.torch_device.type == "cuda"
         return torch.cuda.mem_get_info(self.torch_device)[0] if is_cuda else 0
 
-    def place(self, network: Network) -> Network:
+    def place[Network: torch.nn.Module](self, network: Network) -> Network:
         network.to(self.torch_device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         return network
 

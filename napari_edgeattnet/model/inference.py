@@ -4,7 +4,7 @@ import copy
 import logging
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ import torch
 
 from napari_edgeattnet.filaments import Box, Filament, Mask, Outline
 from napari_edgeattnet.frames import Frame, Stages
-from napari_edgeattnet.lazy import lazy
 from napari_edgeattnet.model.blocks import Attention, DoubleConvolution
 from napari_edgeattnet.model.canvas import Canvas
 from napari_edgeattnet.model.card import Card
@@ -39,7 +38,7 @@ class Sight:
         """Exactly what the network was given; it covers `canvas.box`."""
         return self.canvas.model_input(self.stages, self.card.preprocessing)
 
-    @lazy
+    @cached_property
     def probability(self) -> np.ndarray:
         return self._on_frame(self.prediction.filament)
 
@@ -63,7 +62,7 @@ class Sight:
         """Candidates that are too small or too unsure to be proposed."""
         return [self._filament(one) for one in self._separation.faint]
 
-    @lazy
+    @cached_property
     def _separation(self) -> Separation:
         return Separation(self.probability, self.stages, self.card.thresholds)
 

@@ -12,11 +12,11 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Stages, read_frame
 from napari_edgeattnet.model.workers import on_cluster, on_this_machine
+lazy from napari_edgeattnet.model.inference import load_model
 
 
 def segment_file(file: Path, model: str, device: str | None) -> Entry | InputError:
     """A bad frame is a result. A bad model raises, since no frame would fare better."""
-    from napari_edgeattnet.model.inference import load_model  # a cluster's client needs no torch
 
     loaded = load_model(model, device)
     try:

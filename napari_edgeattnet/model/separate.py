@@ -1,6 +1,7 @@
 """From a probability map to separate filaments."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from scipy.sparse.csgraph import connected_components
 from napari_edgeattnet.filaments import Mask, curves
 from napari_edgeattnet.filaments.channel import closest_points, edge_depth, in_one_piece
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.lazy import lazy
 from napari_edgeattnet.model.card import Thresholds
 
 _SPECK, _SMALLEST = 60, 100  # the least area of a piece and of a candidate, in GONG pixels
@@ -30,13 +30,13 @@ class Separation:
         self._probability, self._stages, self._thresholds = probability, stages, thresholds
         self._disk = stages.frame.disk
 
-    @lazy
+    @cached_property
     def proposals(self) -> list[Candidate]:
         """Largest first."""
         worthy = (one for one in self._sure if self._is_worth_proposing(one.mask))
         return sorted(worthy, key=lambda one: -one.mask.area)
 
-    @lazy
+    @cached_property
     def faint(self) -> list[Candidate]:
         # A barely trained model glimpses filaments everywhere, so its quiet Sun sets a floor.
         quiet = np.median(self._probability[::16, ::16][self._stages.on_disk[::16, ::16]])
@@ -49,7 +49,7 @@ class Separation:
         passed_over = (one for one in self._sure if one not in self.proposals)
         return [*passed_over, *self._candidates_of(doubtful)]
 
-    @lazy
+    @cached_property
     def _sure(self) -> list[Candidate]:
         found = self._candidates_of(self._pieces_above(self._thresholds.probability))
         return [one for one in found if one.confidence >= self._thresholds.confidence]

@@ -20,7 +20,7 @@ class Weights:
     tracer: UNet | None = None
 
     @classmethod
-    def untrained(cls, card: Card) -> "Weights":
+    def untrained(cls, card: Card) -> Weights:
         return cls(
             card,
             build_network(card.architecture),
@@ -28,7 +28,7 @@ class Weights:
         )
 
     @classmethod
-    def read(cls, path: Path) -> "Weights":
+    def read(cls, path: Path) -> Weights:
         weights, tensors = cls.untrained(read_card(path)), load_file(path)
         try:
             weights.modules().load_state_dict(tensors)

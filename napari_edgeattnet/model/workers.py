@@ -9,23 +9,21 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import psutil
+lazy import torch
 
 from napari_edgeattnet.ahead import ahead
 from napari_edgeattnet.errors import InputError, blaming, cause_of
+lazy from napari_edgeattnet.model.device import choose_device
 
 _FRAMES_PER_PROCESS = 20  # fewer do not repay its start
 _MOST_PROCESSES = 14
 _BYTES_PER_PROCESS = 2 << 30  # of main memory, and again of the GPU's
 
 
-Result = TypeVar("Result")
-
-
-def on_this_machine(
+def on_this_machine[Result](
     work: Callable[[Path], Result], files: Sequence[Path], device: str | None
 ) -> Iterator[Result]:
     """Results in order. Threads finish what processes cannot, as on a GPU that admits only one."""
@@ -45,17 +43,15 @@ def on_this_machine(
 
 def process_count(device: str | None, frames: int) -> int:
     """A GPU waits for decoding and describing, of which Python's threads do one at a time."""
-    from napari_edgeattnet.model.device import choose_device
 
     memory = min(choose_device(device).free_memory, psutil.virtual_memory().available)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = os.process_cpu_count()
     return min(
         _MOST_PROCESSES, cores or 1, frames // _FRAMES_PER_PROCESS, memory // _BYTES_PER_PROCESS
     )
 
 
 def _start_process() -> None:
-    import torch
 
     def end_with_parent() -> None:  # or a killed run would leave its workers on the GPU
         if parent := multiprocessing.parent_process():
@@ -68,7 +64,7 @@ def _start_process() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def on_cluster(
+def on_cluster[Result](
     work: Callable[[Path], Result], files: Sequence[Path], scheduler: str
 ) -> Iterator[Result]:
     try:

@@ -26,7 +26,7 @@ class Item:
     class_by: Decider = Decider.IMPORTED
     is_approved: bool = False
 
-    def update(self, filament: Filament, revision: int) -> "Item":
+    def update(self, filament: Filament, revision: int) -> Item:
         self.chirality, self.class_by = filament.chirality, filament.class_by
         self.is_approved, self.revision = filament.approved_by is not None, revision
         return self

@@ -47,14 +47,14 @@ class Project:
         self._file = self.folder / "project.json"
 
     @classmethod
-    def existing(cls, folder: Path | str) -> "Project":
+    def existing(cls, folder: Path | str) -> Project:
         project = cls(folder)
         if not project._file.is_file():
             raise InputError(f"{folder}: is not a project (it has no project.json)")
         return project
 
     @classmethod
-    def default_for(cls, files: list[Path]) -> "Project":
+    def default_for(cls, files: list[Path]) -> Project:
         """The project of some frames' folder, among this user's own."""
         home, named = user_folder() / "projects", frames_by_name(files)
         folder = Path(os.path.commonpath([file.parent for file in files])).resolve()

@@ -1,7 +1,7 @@
 """The files of a project. docs/formats.md describes them."""
 
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self
 
 from pydantic import BaseModel
 from pydantic_core import from_json
@@ -12,8 +12,6 @@ from napari_edgeattnet.errors import blaming
 from napari_edgeattnet.filaments import Comment, State
 from napari_edgeattnet.files import write_atomically
 
-Schema = TypeVar("Schema", bound="Stored")
-
 
 class Stored(BaseModel):
     extent: ClassVar[int] = -1  # how many bytes of the file hold these fields; -1 is all
@@ -21,7 +19,7 @@ class Stored(BaseModel):
     format: int = FORMAT
 
     @classmethod
-    def read(cls: type[Schema], path: Path) -> Schema | None:
+    def read(cls, path: Path) -> Self | None:
         with blaming(path):
             try:
                 with path.open("rb") as stream:

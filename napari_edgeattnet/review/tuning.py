@@ -42,7 +42,7 @@ class Plan(BaseModel):
     arguments: list[str]
 
     @classmethod
-    def of(cls, request: Request, project: Project | None) -> "Plan":
+    def of(cls, request: Request, project: Project | None) -> Plan:
         name = f"tuned-{datetime.now():%Y%m%d-%H%M}-{uuid.uuid4().hex[:3]}"
         output, labels = models_folder() / (name + SUFFIX), request.labels
         if labels:
@@ -67,7 +67,7 @@ class Plan(BaseModel):
         return plan
 
     @classmethod
-    def unfinished(cls) -> "Plan | None":
+    def unfinished(cls) -> Plan | None:
         """The latest run that can be resumed."""
         for path in sorted(models_folder().glob("*.plan"), key=os.path.getmtime, reverse=True):
             with suppress(OSError, ValidationError):

@@ -10,6 +10,7 @@ from napari_edgeattnet.frames import read_frame
 from napari_edgeattnet.solar.catalogue import catalogue, check_suffix, write_catalogue
 from napari_edgeattnet.solar.hemispheres import hemispheric_rule
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.solar import plots
 
 
 def publish(
@@ -37,8 +38,6 @@ def publish(
     table = catalogue(noting_the_best(records), files, on_error)
     write_catalogue(table, path)
     if figures:
-        from napari_edgeattnet.solar import plots
-
         plots.save(plots.latitude_against_time(table), figures, "latitude-time")
         plots.save(plots.hemispheres(table), figures, "hemispheric-rule")
         if shown:

@@ -106,7 +106,7 @@ def _overlapping(
     earlier: list[Sighting], later: list[Sighting], interval: timedelta
 ) -> Iterator[tuple[Sighting, Sighting]]:
     sizes = [[len(np.asarray(one.path)) for one in side] for side in (earlier, later)]
-    owners = [np.repeat(np.arange(len(size)), size) for size in sizes]
+    owners = [np.repeat(np.arange(len(size)), size).tolist() for size in sizes]
     old, new = (np.concatenate([np.asarray(one.path) for one in side]) for side in (earlier, later))
     reach = np.radians(_REACH + _DRIFT * interval / timedelta(days=1))
     near = KDTree(directions(rotated(old, interval))).query_ball_point(directions(new), reach)

@@ -7,13 +7,23 @@ import threading
 import warnings
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from astropy import units
+lazy from astropy.coordinates import SkyCoord
+lazy from astropy.utils import iers
+lazy from sunpy.coordinates import (
+    HeliographicCarrington,
+    HeliographicStonyhurst,
+    Helioprojective,
+    get_earth,
+)
+lazy from sunpy.sun.models import differential_rotation
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import Disk, Frame
-from napari_edgeattnet.lazy import lazy
 
 SOLAR_RADIUS = 695.7  # Mm
 _EDGE = 0.9995  # of the radius: the farthest that rounding cannot push off the disk
@@ -28,24 +38,22 @@ class Viewpoint:
     time: datetime
 
     @classmethod
-    def of(cls, frame: Frame) -> "Viewpoint | None":
+    def of(cls, frame: Frame) -> Viewpoint | None:
         """None where the time, or which way is north, is not known."""
         if frame.time is None or not frame.north_is_up:
             return None
         return cls(frame.stated_disk or frame.disk, frame.time)
 
     @classmethod
-    def required(cls, frame: Frame) -> "Viewpoint":
+    def required(cls, frame: Frame) -> Viewpoint:
         viewpoint = cls.of(frame)
         if viewpoint is None:
             unknown = "its time" if frame.time is None else "which way is north"
             raise InputError(f"{frame.name}: {unknown} is not known, so it has only pixels")
         return viewpoint
 
-    @lazy
+    @cached_property
     def _sky(self) -> Any:
-        from astropy.utils import iers
-        from sunpy.coordinates import Helioprojective, get_earth
 
         # Offline, astropy would wait for newer leap seconds, and a second is nothing here.
         with (
@@ -57,19 +65,18 @@ class Viewpoint:
             earth = get_earth(self.time)
         return Helioprojective(observer=earth, obstime=earth.obstime)
 
-    @lazy
+    @cached_property
     def _degrees_per_pixel(self) -> np.ndarray:
         return self._sky.angular_radius.deg / self.disk.radius * np.array([1, -1])
 
-    @lazy
+    @cached_property
     def centre(self) -> np.ndarray:
         """The place at the middle of the disk."""
         return np.array([0, self._sky.observer.lat.deg])
 
-    @lazy
+    @cached_property
     def carrington_offset(self) -> float:
         """Carrington longitude less Stonyhurst longitude."""
-        from sunpy.coordinates import HeliographicCarrington
 
         earth = self._sky.observer
         return float(
@@ -80,8 +87,6 @@ class Viewpoint:
 
     def places(self, points: np.ndarray) -> np.ndarray:
         """Where (n, 2) pixels lie on the Sun. Those beyond the limb are put on it."""
-        from astropy import units
-        from astropy.coordinates import SkyCoord
 
         pulled_in = np.minimum(1, _EDGE / np.maximum(self.disk.radial(points), 1e-9))[:, None]
         angles = (points - (self.disk.x, self.disk.y)) * pulled_in * self._degrees_per_pixel
@@ -90,8 +95,6 @@ class Viewpoint:
 
     def pixels(self, places: np.ndarray) -> np.ndarray:
         """Where (n, 2) places lie in the frame. Those on the far side are NaN."""
-        from astropy import units
-        from sunpy.coordinates import HeliographicStonyhurst
 
         surface = HeliographicStonyhurst(*places.T * units.deg, obstime=self._sky.obstime)
         seen = surface.transform_to(self._sky)
@@ -99,7 +102,7 @@ class Viewpoint:
         is_near = directions(places) @ directions(self.centre) > 0.005
         return np.where(is_near[:, None], points + np.array([self.disk.x, self.disk.y]), np.nan)
 
-    def followed_to(self, other: "Viewpoint", points: np.ndarray) -> np.ndarray:
+    def followed_to(self, other: Viewpoint, points: np.ndarray) -> np.ndarray:
         """Where the Sun's rotation takes these pixels in another frame."""
         return other.pixels(rotated(self.places(points), other.time - self.time))
 
@@ -119,8 +122,6 @@ class Viewpoint:
 
 def rotated(places: np.ndarray, interval: timedelta) -> np.ndarray:
     """Places after differential rotation (Howard et al. 1990), as seen from the Earth."""
-    from astropy import units
-    from sunpy.sun.models import differential_rotation
 
     seconds, latitudes = interval.total_seconds() * units.s, places[:, 1] * units.deg
     turn = differential_rotation(seconds, latitudes, frame_time="synodic").to_value(units.deg)

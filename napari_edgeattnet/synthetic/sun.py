@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy.special import expit
+lazy from astropy.io import fits
 
 from napari_edgeattnet.filaments import Barb, BarbStatus, Box, Chirality, Mask
 from napari_edgeattnet.files import replacing
@@ -30,7 +31,6 @@ class Sun:
         return Frame(self.name, render_counts(self.counts), self.disk, telescope=TELESCOPE)
 
     def write_fits(self, path: Path, time: datetime | None = None) -> None:
-        from astropy.io import fits
 
         header = fits.Header({"TELESCOP": TELESCOPE, "CTYPE1": "HPLN-TAN", "CTYPE2": "HPLT-TAN"})
         if time:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class AcrossTime:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._work = workspace
         self._looped: Editor | None = None
         self._stills = cycle(list[timeline.Still]())

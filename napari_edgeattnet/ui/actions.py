@@ -38,7 +38,7 @@ def _tool(tool: Tool) -> Run:
     return lambda work: work.choose_tool(tool)
 
 
-def _accept(work: "Workspace") -> str:
+def _accept(work: Workspace) -> str:
     return work.visit(commands.accept, blind=work.canvas.is_blind)
 
 

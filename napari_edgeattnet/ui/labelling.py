@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 _BRUSHES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60)
 
 
-def undo(work: "Workspace") -> str:
+def undo(work: Workspace) -> str:
     return f"Undone: {_travel(work, Editor.undo)}."
 
 
-def redo(work: "Workspace") -> str:
+def redo(work: Workspace) -> str:
     return f"Redone: {_travel(work, Editor.redo)}."
 
 
-def _travel(work: "Workspace", step: Callable[[Editor], str]) -> str:
+def _travel(work: Workspace, step: Callable[[Editor], str]) -> str:
     """The view moves only if the change is to another filament, which may be out of sight."""
     editor = work.open_editor
     before, action = editor.selected, step(editor)
@@ -31,13 +31,13 @@ def _travel(work: "Workspace", step: Callable[[Editor], str]) -> str:
     return action
 
 
-def resize_brush(work: "Workspace", step: int) -> str:
+def resize_brush(work: Workspace, step: int) -> str:
     place = _BRUSHES.index(work.mouse.brush) + step
     work.mouse.brush = _BRUSHES[min(max(place, 0), len(_BRUSHES) - 1)]
     return f"Brush: {work.mouse.brush} px."
 
 
-def step_barb(work: "Workspace", step: int) -> str:
+def step_barb(work: Workspace, step: int) -> str:
     barbs, view = commands.selected(work.open_editor).barbs, work.canvas
     if not barbs:
         raise InputError("This filament has no barbs. Add one with W, dragging outwards.")
@@ -48,7 +48,7 @@ def step_barb(work: "Workspace", step: int) -> str:
     return f"Barb {place + 1} of {len(barbs)}. X removes it, U marks it uncertain."
 
 
-def on_barb(work: "Workspace", command: Callable[[Editor, Filament, Barb], str]) -> str:
+def on_barb(work: Workspace, command: Callable[[Editor, Filament, Barb], str]) -> str:
     editor, view = work.open_editor, work.canvas
     if view.barb is None:
         raise InputError("Step to a barb first, with J.")
@@ -59,17 +59,17 @@ def on_barb(work: "Workspace", command: Callable[[Editor, Filament, Barb], str])
     return outcome
 
 
-def toggle_contrast_lock(work: "Workspace") -> None:
+def toggle_contrast_lock(work: Workspace) -> None:
     work.canvas.is_contrast_locked ^= True
     work.canvas.redraw()
 
 
-def toggle_blind(work: "Workspace") -> None:
+def toggle_blind(work: Workspace) -> None:
     work.canvas.is_blind ^= True
     work.open_session.set_blind(work.canvas.is_blind)
 
 
-def back_out(work: "Workspace") -> str:
+def back_out(work: Workspace) -> str:
     if not work.mouse.cancel():
         work.visit(Editor.select, None)
     work.canvas.layers.show_lines(POINTER, [])

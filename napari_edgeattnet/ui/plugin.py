@@ -5,8 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import napari
+lazy from napari.utils.notifications import show_info
 
 from napari_edgeattnet.errors import InputError
+lazy from napari_edgeattnet.frames import find_frames, read_frame
+lazy from napari_edgeattnet.frames.names import is_frame_file
+lazy from napari_edgeattnet.review import Project, export_project
+lazy from napari_edgeattnet.synthetic import sample_folder
+lazy from napari_edgeattnet.ui.window import show_dock
+lazy from napari_edgeattnet.ui.workspace import Workspace
 
 PROJECT_KEY = "edgeattnet_project"  # in the metadata of our layers
 _SAMPLE = "edgeattnet://sample/synthetic-sun.fits"  # as in napari.yaml
@@ -19,14 +26,11 @@ def get_reader(path: str | list[str]) -> Callable[[str | list[str]], LayerData] 
 
 def _paths(path: str | list[str]) -> list[Path]:
     if path == _SAMPLE:
-        from napari_edgeattnet.synthetic import sample_folder
-
         return [sample_folder()]
     return [Path(one) for one in (path if isinstance(path, list) else [path])]
 
 
 def _is_ours(path: Path) -> bool:
-    from napari_edgeattnet.frames.names import is_frame_file
 
     if path.is_dir():
         return (path / "project.json").is_file() or any(map(is_frame_file, path.rglob("*")))
@@ -43,8 +47,6 @@ def read(path: str | list[str]) -> LayerData:
     viewer = napari.current_viewer()
     if viewer is None:
         return _as_images(_paths(path))
-    from napari_edgeattnet.ui.window import show_dock
-    from napari_edgeattnet.ui.workspace import Workspace
 
     show_dock(viewer, "Review")
     Workspace.of(viewer).open(_paths(path))
@@ -52,7 +54,6 @@ def read(path: str | list[str]) -> LayerData:
 
 
 def _as_images(paths: list[Path]) -> LayerData:
-    from napari_edgeattnet.frames import find_frames, read_frame
 
     frames = map(read_frame, find_frames(paths))
     return [(frame.image, {"name": frame.name}, "image") for frame in frames]
@@ -60,9 +61,6 @@ def _as_images(paths: list[Path]) -> LayerData:
 
 def write_labels(path: str, layers: LayerData) -> list[str]:
     """Layers are only views, so this exports the project that they show."""
-    from napari.utils.notifications import show_info
-
-    from napari_edgeattnet.review import Project, export_project
 
     folders = [attributes.get("metadata", {}).get(PROJECT_KEY) for _, attributes, _ in layers]
     folder = next(filter(None, folders), None)

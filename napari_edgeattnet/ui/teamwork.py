@@ -11,32 +11,32 @@ if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace
 
 
-def skip(work: "Workspace") -> str | None:
+def skip(work: Workspace) -> str | None:
     editor = work.open_editor
     reason = work.ask("Skip this frame", "Why?", editor.flaw or "")
     return None if reason is None else commands.skip(editor, reason)
 
 
-def toggle_comparing(work: "Workspace") -> None:
+def toggle_comparing(work: Workspace) -> None:
     work.open_session.set_comparing(not work.open_session.bookmark.comparing)
 
 
-def judging(work: "Workspace") -> Judging:
+def judging(work: Workspace) -> Judging:
     if work.open_editor and work.open_session.judging:
         return work.open_session.judging
     raise InputError("Press C first, to compare the annotators of this frame.")
 
 
-def step(work: "Workspace", by: int) -> str:
+def step(work: Workspace, by: int) -> str:
     return show(work, judging(work).step(by))
 
 
-def show(work: "Workspace", place: Place) -> str:
+def show(work: Workspace, place: Place) -> str:
     work.canvas.zoom_to(place.mask.box)
     return f"{str(place.disagreement).capitalize()}. 4, 5, 6… take one version, 0 the consensus."
 
 
-def send_back(work: "Workspace") -> str | None:
+def send_back(work: Workspace) -> str | None:
     name = judging(work).addressee
     text = work.ask(f"Send back to {name}", "Your comment, pinned to the selected filament:")
     return None if text is None else judging(work).send_back(text)

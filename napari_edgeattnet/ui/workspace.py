@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import napari
 from napari.layers import Layer
@@ -24,8 +24,6 @@ from napari_edgeattnet.ui.canvas.tools import Mouse, Tool
 from napari_edgeattnet.ui.canvas.view import View
 from napari_edgeattnet.ui.plugin import PROJECT_KEY
 
-Result = TypeVar("Result")
-
 
 class Workspace(QObject):
     changed = Signal()
@@ -34,10 +32,10 @@ class Workspace(QObject):
     closing = Signal()
     _arrived = Signal(object)  # carries a worker's result to the GUI thread
 
-    _open: ClassVar[dict[int, "Workspace"]] = {}
+    _open: ClassVar[dict[int, Workspace]] = {}
 
     @classmethod
-    def of(cls, viewer: napari.Viewer) -> "Workspace":
+    def of(cls, viewer: napari.Viewer) -> Workspace:
         viewer = getattr(viewer, "__wrapped__", viewer)  # docks are given a proxy
         if id(viewer) not in cls._open:
             cls._open[id(viewer)] = cls(viewer)
@@ -196,7 +194,7 @@ class Workspace(QObject):
         self.say(meanwhile)
         self.later(work, lambda outcome: outcome)
 
-    def later(
+    def later[Result](
         self,
         work: Callable[[], Result],
         then: Callable[[Result], object],

@@ -45,7 +45,7 @@ def _turned_crop(
     angle = random.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     stretch = np.exp(random.uniform(-0.2, 0.2) + random.uniform(-0.1, 0.1, 2))
-    matrix = turn * stretch * (random.choice([-1, 1]), 1) * (side / 2)
+    matrix = turn * stretch * np.array([random.choice([-1, 1]), 1]) * (side / 2)
     # Only the part that the crop can reach is converted and sampled.
     reach, size = np.abs(matrix).sum(axis=1) + 2, np.array(planes.shape[:0:-1])
     low = np.clip(centre - reach, 0, size - 1).astype(int)

@@ -12,6 +12,7 @@ from napari_edgeattnet.model.device import Device
 from napari_edgeattnet.model.inference import Model
 from napari_edgeattnet.model.training.examples import Example
 from napari_edgeattnet.model.weights import Weights
+lazy from napari_edgeattnet.evaluation.figures import as_png, side_by_side
 
 
 def predictions(weights: Weights, examples: Sequence[Example], device: Device) -> list[Pair]:
@@ -25,7 +26,6 @@ def predictions(weights: Weights, examples: Sequence[Example], device: Device) -
 def compare_models(
     old: Weights, new: Weights, examples: Sequence[Example], device: Device, pictures: Path
 ) -> Comparison:
-    from napari_edgeattnet.evaluation.figures import as_png, side_by_side
 
     sides = {"Old": predictions(old, examples, device), "New": predictions(new, examples, device)}
     files = {example.record.frame: example.file for example in examples}

@@ -3,19 +3,16 @@
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from napari_edgeattnet.ahead import ahead
 from napari_edgeattnet.model.training.examples import Example
 
-Loaded = TypeVar("Loaded")
-
 _POOL_SIZE = 48
 
 
-class Pool(Generic[Loaded]):
+class Pool[Loaded]:
     """Hands out loaded examples in turn. After `uses` turns, one gives way to the next."""
 
     def __init__(
@@ -25,7 +22,7 @@ class Pool(Generic[Loaded]):
         self._uses, self._random = uses, np.random.default_rng(seed)
         epochs = range(1) if self._fits else itertools.count()
         order = np.random.default_rng(seed)
-        shuffled = (examples[i] for _ in epochs for i in order.permutation(len(examples)))
+        shuffled = (examples[i] for _ in epochs for i in order.permutation(len(examples)).tolist())
         self._coming = ahead(load, shuffled, workers=min(8, os.cpu_count() or 1))
         self._held = [next(self._coming).result() for _ in examples[:_POOL_SIZE]]
         self._turns = self._in_turn()

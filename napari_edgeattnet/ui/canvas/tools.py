@@ -39,7 +39,7 @@ class Tool(Enum):
 
 
 class Mouse:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.tool = Tool.SELECT
         self.brush = 8  # frame pixels

@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import napari
 from magicgui.widgets import ComboBox, Container, FileEdit, LineEdit
@@ -18,9 +17,7 @@ from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, button, label, row
 from napari_edgeattnet.ui.window import show_dock
 from napari_edgeattnet.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from napari_edgeattnet.frames.archive import Fetched
+lazy from napari_edgeattnet.frames.archive import Fetch, Fetched
 
 _ANY = "Any"
 
@@ -69,8 +66,7 @@ class FetchDock(QWidget):
             with suppress(RuntimeError):  # the dock was closed
                 self._progressed.emit(round(100 * share))
 
-        def fetch() -> "Fetched | InputError":
-            from napari_edgeattnet.frames.archive import Fetch
+        def fetch() -> Fetched | InputError:
 
             run = Fetch(asked["folder"], asked["kind"] == "JPEG", report, self._stop)
             try:
@@ -89,7 +85,7 @@ class FetchDock(QWidget):
         self._tell("Fetching…", False)
         self.workspace.later(fetch, lambda outcome: self._finish(outcome, labels), owner=self)
 
-    def _finish(self, outcome: "Fetched | InputError", labels: Path | None) -> None:
+    def _finish(self, outcome: Fetched | InputError, labels: Path | None) -> None:
         self._show_running(False)
         if isinstance(outcome, InputError):
             self._tell(str(outcome), True)

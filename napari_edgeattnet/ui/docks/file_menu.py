@@ -15,6 +15,7 @@ from napari_edgeattnet.review.opening import Opened, open_paths
 from napari_edgeattnet.synthetic import sample_folder
 from napari_edgeattnet.ui.window import show_dock
 from napari_edgeattnet.ui.workspace import Workspace
+lazy from napari_edgeattnet.solar.publishing import publish
 
 
 def open_button(workspace: Workspace, parent: QWidget) -> QPushButton:
@@ -93,7 +94,6 @@ def export_button(workspace: Workspace, parent: QWidget) -> QPushButton:
 
 
 def _catalogue(project: Project, only_approved: bool, path: Path) -> str:
-    from napari_edgeattnet.solar.publishing import publish
 
     records = FinishedWork(project, only_approved).records()
     errors: list[InputError] = []

@@ -13,6 +13,7 @@ from napari_edgeattnet.ui.docks import captions
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.docks.widgets import Table, button, choices, label, offer, row
 from napari_edgeattnet.ui.workspace import Workspace
+lazy from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
 
 class QueuePanel(Panel):
@@ -56,7 +57,6 @@ class QueuePanel(Panel):
         self._is_surveying = False
 
     def open_gallery(self) -> None:
-        from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
         left = self.findChild(GalleryWindow)
         if not (left and left.come_back()):

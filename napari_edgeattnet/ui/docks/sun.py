@@ -13,6 +13,7 @@ from napari_edgeattnet.ui.canvas.layers import GRID
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
+lazy from napari_edgeattnet.frames.archive import Fetch
 
 Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[Sighting]]]
 
@@ -123,7 +124,6 @@ class SunPanel(Panel):
         folder = self.workspace.open_session.project.context
 
         def fetch() -> str:
-            from napari_edgeattnet.frames.archive import Fetch
 
             fetched = Fetch(folder).period(period)
             if fetched.failed:

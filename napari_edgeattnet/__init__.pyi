@@ -1,9 +1,0 @@
-from .errors import InputError as InputError
-from .filaments import Barb as Barb
-from .filaments import Chirality as Chirality
-from .filaments import Filament as Filament
-from .filaments import describe as describe
-from .frames import Frame as Frame
-from .frames import read_frame as read_frame
-from .model.inference import propose as propose
-from .model.trace import trace as trace
