@@ -6,9 +6,9 @@ import numpy as np
 from annotator import annotate, proposed
 from real_data import frame_of, records
 
+from napari_edgeattnet.editing.carrying import carried, take_carried
 from napari_edgeattnet.filaments import curves
-from napari_edgeattnet.review import Project
-from napari_edgeattnet.review.carrying import carried, take_carried
+from napari_edgeattnet.project import Project
 from napari_edgeattnet.solar import Viewpoint, link, sightings
 
 PAIRS = ("20150527082014Th", "20150527161214Mh"), ("20150614162514Mh", "20150615133554Bh")

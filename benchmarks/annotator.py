@@ -14,14 +14,15 @@ import numpy as np
 from real_data import MODEL, file_of, records
 
 from napari_edgeattnet.coco import Record
+from napari_edgeattnet.editing import Editor, gestures
+from napari_edgeattnet.editing.analysis import look_at
+from napari_edgeattnet.editing.gestures import Gesture
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.anatomy import missing_barbs
 from napari_edgeattnet.filaments import Barb, Filament, Mask, curves, edits
 from napari_edgeattnet.filaments.mask import depth
 from napari_edgeattnet.filaments.spine import find_spine
-from napari_edgeattnet.review import Editor, Project, gestures
-from napari_edgeattnet.review.gestures import Gesture
-from napari_edgeattnet.review.looking import look_at
+from napari_edgeattnet.project import Project
 
 GOAL, PATIENCE, REACH = 0.75, 12, 2
 ROUGH, CAREFUL = 3, 1.5  # jitter in frame pixels: long strokes, and work zoomed in

@@ -23,10 +23,10 @@ def training(folder: Path) -> None:
     from napari_edgeattnet.model.card import UNTRAINED
     from napari_edgeattnet.model.device import choose_device
     from napari_edgeattnet.model.network import build_network
-    from napari_edgeattnet.model.training.examples import finished_examples
-    from napari_edgeattnet.model.training.fit import Fit
-    from napari_edgeattnet.model.training.recipe import FROM_SCRATCH
-    from napari_edgeattnet.model.training.scenes import FrameBatches
+    from napari_edgeattnet.training.examples import finished_examples
+    from napari_edgeattnet.training.fit import Fit
+    from napari_edgeattnet.training.recipe import FROM_SCRATCH
+    from napari_edgeattnet.training.scenes import FrameBatches
 
     labels, card, device = magfilo_sized(folder), UNTRAINED["compact"], choose_device()
     memory = run(
@@ -67,8 +67,9 @@ def window(folder: Path) -> None:
     from qtpy.QtTest import QTest
 
     from napari_edgeattnet.cli import collect_garbage_less_often
-    from napari_edgeattnet.review import Project, commands
-    from napari_edgeattnet.review.opening import open_paths
+    from napari_edgeattnet.editing import commands
+    from napari_edgeattnet.project import Project
+    from napari_edgeattnet.project.sources import open_paths
     from napari_edgeattnet.ui.window import open_window
     from napari_edgeattnet.ui.workspace import Workspace
 

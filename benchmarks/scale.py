@@ -11,8 +11,10 @@ from qtpy.QtTest import QTest
 from speed_window import painted
 from timing import EDGEATTNET, report, run, seconds
 
-from napari_edgeattnet.review import Project, Session, commands
-from napari_edgeattnet.review.opening import Opened
+from napari_edgeattnet.editing import commands
+from napari_edgeattnet.project import Project
+from napari_edgeattnet.project.sources import Opened
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 from napari_edgeattnet.ui.window import open_window, show_dock
 

@@ -12,8 +12,8 @@ from timing import median_seconds, report
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.frames import find_frames
+from napari_edgeattnet.model.batch import segment
 from napari_edgeattnet.model.device import choose_device
-from napari_edgeattnet.model.segment import segment
 
 PAPER = "the paper's pipeline on the CPU"
 COPIES = 20

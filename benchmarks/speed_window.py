@@ -15,10 +15,11 @@ from real_data import DATA
 from timing import report, run, seconds
 
 from napari_edgeattnet.coco import Record
+from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.filaments import Chirality, Labels, State, curves, edits
 from napari_edgeattnet.frames import find_frames, read_frame
-from napari_edgeattnet.review import Editor, Project, commands, gestures
-from napari_edgeattnet.review.opening import open_paths
+from napari_edgeattnet.project import Project
+from napari_edgeattnet.project.sources import open_paths
 from napari_edgeattnet.synthetic import generate_filament, generate_sun
 from napari_edgeattnet.ui.actions import ACTIONS
 from napari_edgeattnet.ui.window import open_window

@@ -11,10 +11,12 @@ from hypothesis import settings
 
 from napari_edgeattnet.cli import main
 from napari_edgeattnet.coco import Record, read_records, write_records
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Chirality, Labels, State, edits
 from napari_edgeattnet.frames import frame_name, read_frame
 from napari_edgeattnet.frames.names import archive_url
-from napari_edgeattnet.review import Project, import_records
+from napari_edgeattnet.project import Project, import_records
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.synthetic import generate_sun
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -187,3 +189,17 @@ def team(labelled, files):
     )
     labelled.save(replace(record.under("grace"), labels=Labels(filaments, State.DONE)), 0)
     return labelled
+
+
+@pytest.fixture
+def editor(labelled, files):
+    """On the first frame, starting from its true labels."""
+    return Editor(labelled, files[0], "ada")
+
+
+@pytest.fixture
+def session(project):
+    session = Session(project, "ada")
+    session.wait()
+    yield session
+    session.close()

@@ -14,7 +14,7 @@ from napari_edgeattnet.coco import read_records, write_records
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired
 from napari_edgeattnet.frames import Stages, read_frame
-from napari_edgeattnet.review import Project, export_project, import_records
+from napari_edgeattnet.project import Project, export_project, import_records
 from napari_edgeattnet.solar.catalogue import catalogue
 
 SQUARE = [[10, 10, 40, 10, 40, 20, 10, 20]]

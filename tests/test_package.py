@@ -23,7 +23,7 @@ def test_help_needs_nothing_heavy():
 
 
 def test_jpeg_work_needs_no_astronomy_or_qt(files):
-    code = "import napari_edgeattnet as ea, napari_edgeattnet.model.training.run\n"
+    code = "import napari_edgeattnet as ea, napari_edgeattnet.training.run\n"
     modules = imported_by(f"{code}ea.propose(ea.read_frame({str(files[0])!r}))")
     assert "torch" in modules
     assert not modules & {"qtpy", "napari", "sunpy", "astropy"}

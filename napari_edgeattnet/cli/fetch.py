@@ -7,9 +7,9 @@ import typer
 
 from napari_edgeattnet.cli.terminal import complain, progress_bar, tell
 from napari_edgeattnet.errors import InputError
+lazy from napari_edgeattnet.archive.fetch import Fetch
+lazy from napari_edgeattnet.archive.period import Period
 lazy from napari_edgeattnet.coco import read_records
-lazy from napari_edgeattnet.frames.archive import Fetch
-lazy from napari_edgeattnet.frames.cadence import Period
 
 
 def fetch(

@@ -17,9 +17,9 @@ lazy from napari_edgeattnet.coco import read_records
 lazy from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
 lazy from napari_edgeattnet.evaluation import agreement as measure
 lazy from napari_edgeattnet.frames import find_frames
-lazy from napari_edgeattnet.review import Project, export_project, import_records
-lazy from napari_edgeattnet.review.judging import project_agreement
-lazy from napari_edgeattnet.review.opening import open_paths
+lazy from napari_edgeattnet.project import Project, export_project, import_records
+lazy from napari_edgeattnet.project.sources import open_paths
+lazy from napari_edgeattnet.review.comparison import project_agreement
 lazy from napari_edgeattnet.synthetic import sample_folder
 
 ProjectFolder = Annotated[Path, typer.Option(metavar="DIR", help="The project's folder.")]

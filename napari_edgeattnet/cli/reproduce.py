@@ -7,8 +7,8 @@ import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, show_training, tell
 from napari_edgeattnet.errors import blaming
-lazy from napari_edgeattnet.model.training.experiment import Experiment
-lazy from napari_edgeattnet.model.training.recipe import PAPER
+lazy from napari_edgeattnet.training.experiment import Experiment
+lazy from napari_edgeattnet.training.recipe import PAPER
 
 
 def reproduce(

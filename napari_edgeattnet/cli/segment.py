@@ -16,7 +16,7 @@ lazy from napari_edgeattnet.coco.schema import KEY
 lazy from napari_edgeattnet.coco.writing import write_entries
 lazy from napari_edgeattnet.filaments import State
 lazy from napari_edgeattnet.frames import find_frames, frames_by_name
-lazy from napari_edgeattnet.model import segment as batch
+lazy from napari_edgeattnet.model import batch
 lazy from napari_edgeattnet.model.device import choose_device
 lazy from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 

@@ -8,7 +8,7 @@ import typer
 lazy from rich.console import Console
 lazy from rich.progress import Progress
 
-lazy from napari_edgeattnet.model.training.events import Event
+lazy from napari_edgeattnet.training.events import Event
 
 Device = Annotated[
     str | None, typer.Option(help="cpu, cuda, cuda:1 or mps. By default the best there is.")

@@ -13,10 +13,10 @@ import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, show_training
 from napari_edgeattnet.errors import InputError, blaming
-lazy from napari_edgeattnet.model.training import recipe as recipes
-lazy from napari_edgeattnet.model.training.events import Event
-lazy from napari_edgeattnet.model.training.job import Job
-lazy from napari_edgeattnet.model.training.run import Run
+lazy from napari_edgeattnet.training import recipe as recipes
+lazy from napari_edgeattnet.training.events import Event
+lazy from napari_edgeattnet.training.job import Job
+lazy from napari_edgeattnet.training.run import Run
 
 
 def train(

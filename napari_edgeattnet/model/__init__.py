@@ -1,1 +1,1 @@
-"""Networks, weights, proposing, tracing and training: the only place with torch."""
+"""Networks, weights, proposing, tracing and batches of frames."""

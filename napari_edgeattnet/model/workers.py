@@ -14,8 +14,8 @@ import cv2
 import psutil
 lazy import torch
 
-from napari_edgeattnet.ahead import ahead
 from napari_edgeattnet.errors import InputError, blaming, cause_of
+from napari_edgeattnet.prefetch import ahead
 lazy from napari_edgeattnet.model.device import choose_device
 
 _FRAMES_PER_PROCESS = 20  # fewer do not repay its start

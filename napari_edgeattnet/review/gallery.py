@@ -8,7 +8,7 @@ from itertools import chain
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality, Decider, Filament, Labels, State, edits
-from napari_edgeattnet.review.project import Project, Saved
+from napari_edgeattnet.project.folder import Project, Saved
 
 Key = tuple[str, str]  # a record's frame and annotator
 

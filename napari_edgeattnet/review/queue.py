@@ -8,14 +8,14 @@ from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
 
+from napari_edgeattnet.editing.analysis import uncertainty_of
 from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.evaluation.agreement import agreement, independent
 from napari_edgeattnet.filaments import State
 from napari_edgeattnet.frames import Stages, gong_site, read_frame
 from napari_edgeattnet.frames.names import time_in_name
-from napari_edgeattnet.review.looking import uncertainty_of
-from napari_edgeattnet.review.project import Project
-from napari_edgeattnet.review.stored import Header, Survey
+from napari_edgeattnet.project.folder import Project
+from napari_edgeattnet.project.schema import Header, Survey
 from napari_edgeattnet.wording import counted
 
 

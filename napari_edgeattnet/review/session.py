@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 from psygnal import Signal
 
+from napari_edgeattnet.editing.analysis import Look, look_at
+from napari_edgeattnet.editing.editor import Editor
+from napari_edgeattnet.editing.history import History
 from napari_edgeattnet.errors import InputError, cause_of
-from napari_edgeattnet.review.editor import Editor
-from napari_edgeattnet.review.history import History
-from napari_edgeattnet.review.judging import Judging
-from napari_edgeattnet.review.looking import Look, look_at
-from napari_edgeattnet.review.project import Project
+from napari_edgeattnet.project.folder import Project
+from napari_edgeattnet.review.comparison import Judging
 from napari_edgeattnet.review.queue import Choice, Queue
 
 _NEIGHBOURS = (1, 2, -1)  # the other frames that are kept ready, most wanted first

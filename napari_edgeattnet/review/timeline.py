@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 
 from napari_edgeattnet.coco import Record
+from napari_edgeattnet.editing.analysis import look_at
+from napari_edgeattnet.editing.carrying import carried
+from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Frame, Stages, frame_name, read_frame
 from napari_edgeattnet.frames.names import is_frame_file, time_in_name
-from napari_edgeattnet.review.carrying import carried
-from napari_edgeattnet.review.editor import Editor
-from napari_edgeattnet.review.looking import look_at
 from napari_edgeattnet.review.session import Session
 from napari_edgeattnet.solar import Sighting, Viewpoint, link, sightings
 from napari_edgeattnet.solar.tracks import LONGEST_GAP

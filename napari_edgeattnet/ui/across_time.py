@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from qtpy.QtCore import QTimer
 
+from napari_edgeattnet.editing import Editor, commands
+from napari_edgeattnet.editing.carrying import take_carried
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames.names import time_in_name
-from napari_edgeattnet.review import Editor, commands, timeline
-from napari_edgeattnet.review.carrying import take_carried
+from napari_edgeattnet.review import timeline
 from napari_edgeattnet.solar import Viewpoint
 from napari_edgeattnet.solar.tracks import track_key
 from napari_edgeattnet.ui.canvas import drawing

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from napari_edgeattnet.editing import commands
 from napari_edgeattnet.filaments import Chirality
-from napari_edgeattnet.review import commands
 from napari_edgeattnet.ui import labelling, teamwork
 from napari_edgeattnet.ui.canvas.tools import Tool
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from napari_edgeattnet.editing import Editor, commands
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Barb, Filament
-from napari_edgeattnet.review import Editor, commands
 from napari_edgeattnet.ui.canvas.layers import POINTER
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ lazy from napari.utils.notifications import show_info
 from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.frames import find_frames, read_frame
 lazy from napari_edgeattnet.frames.names import is_frame_file
-lazy from napari_edgeattnet.review import Project, export_project
+lazy from napari_edgeattnet.project import Project, export_project
 lazy from napari_edgeattnet.synthetic import sample_folder
 lazy from napari_edgeattnet.ui.window import show_dock
 lazy from napari_edgeattnet.ui.workspace import Workspace

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from napari_edgeattnet.editing import commands
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import Place
-from napari_edgeattnet.review import commands
-from napari_edgeattnet.review.judging import Judging
+from napari_edgeattnet.review.comparison import Judging
 
 if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace

@@ -4,7 +4,7 @@ import napari
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QDockWidget
 
-from napari_edgeattnet.review.opening import Opened
+from napari_edgeattnet.project.sources import Opened
 from napari_edgeattnet.ui.workspace import Workspace
 
 PLUGIN = "napari-edgeattnet"

@@ -13,10 +13,11 @@ from qtpy.compat import isalive
 from qtpy.QtCore import QEvent, QObject, QTimer, Signal
 from qtpy.QtWidgets import QInputDialog
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament
-from napari_edgeattnet.review import Editor, Session
-from napari_edgeattnet.review.opening import Opened, open_paths
+from napari_edgeattnet.project.sources import Opened, open_paths
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.across_time import AcrossTime
 from napari_edgeattnet.ui.actions import ACTIONS, HIDE_KEY, PAN_KEY, Action
 from napari_edgeattnet.ui.canvas.layers import FILAMENTS, GRID, POINTER

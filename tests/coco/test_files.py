@@ -75,7 +75,7 @@ def test_everything_comes_back_on_import(sun, frame, tmp_path):
 
 def test_the_magfilo_excerpt_keeps_every_published_value(data, tmp_path):
     from napari_edgeattnet.frames import find_frames
-    from napari_edgeattnet.review import Project, export_project, import_records
+    from napari_edgeattnet.project import Project, export_project, import_records
 
     project, source = Project(tmp_path / "project"), data / "magfilo_excerpt.json"
     import_records(project, read_records(source), find_frames([data / "unlabelled"]))

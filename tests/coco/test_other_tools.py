@@ -8,7 +8,7 @@ from pycocotools.cocoeval import COCOeval
 
 from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.filaments import Chirality, Mask
-from napari_edgeattnet.review import Project
+from napari_edgeattnet.project import Project
 
 NAME = "20200101120000Bh"
 SQUARE = [[900, 900, 910, 900, 910, 910, 900, 910]]

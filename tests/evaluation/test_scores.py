@@ -6,8 +6,8 @@ import pytest
 from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired, scores, tally
-from napari_edgeattnet.evaluation.comparison import Verdict, compare
 from napari_edgeattnet.evaluation.metrics import multiscale_iou
+from napari_edgeattnet.evaluation.model_comparison import Verdict, compare
 from napari_edgeattnet.evaluation.report import all_scores, write_report
 from napari_edgeattnet.filaments import Box, Mask
 

@@ -3,11 +3,11 @@ import torch
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.evaluation import scores, tally
+from napari_edgeattnet.model.batch import segment
 from napari_edgeattnet.model.device import choose_device
-from napari_edgeattnet.model.segment import segment
-from napari_edgeattnet.model.training.job import Job
-from napari_edgeattnet.model.training.recipe import FINE_TUNING
-from napari_edgeattnet.model.training.run import Run
+from napari_edgeattnet.training.job import Job
+from napari_edgeattnet.training.recipe import FINE_TUNING
+from napari_edgeattnet.training.run import Run
 
 pytestmark = [
     pytest.mark.gpu,

@@ -3,13 +3,15 @@ import threading
 import pytest
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.editing import commands
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import tally
 from napari_edgeattnet.filaments import Chirality, Decider
 from napari_edgeattnet.model.inference import Model
 from napari_edgeattnet.model.library import model_path, models_folder
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.review import Session, commands, export_project
+from napari_edgeattnet.project import export_project
+from napari_edgeattnet.review import Session
 
 
 def test_viewing_accepts_nothing_and_only_done_frames_are_exported(session, project, tmp_path):

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import agreement, places
 from napari_edgeattnet.filaments import Chirality, Mask, State, edits
-from napari_edgeattnet.review import Editor, commands, export_project, gestures
+from napari_edgeattnet.project import export_project
+from napari_edgeattnet.review.comparison import Judging, project_agreement
 from napari_edgeattnet.review.gallery import Gallery
-from napari_edgeattnet.review.judging import Judging, project_agreement
 from napari_edgeattnet.review.queue import Choice, Order, Queue
 
 LEFT, RIGHT, UNIDENTIFIABLE = Chirality
@@ -206,7 +207,8 @@ WORKER = """
 import sys
 from pathlib import Path
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.review import Editor, Project
+from napari_edgeattnet.editing import Editor
+from napari_edgeattnet.project import Project
 editor, number = Editor(Project(sys.argv[1]), Path(sys.argv[2]), "ada"), int(sys.argv[3])
 while True:
     number += 1

@@ -4,17 +4,12 @@ import numpy as np
 import pytest
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.editing import commands
+from napari_edgeattnet.editing.carrying import take_carried
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality, Decider
-from napari_edgeattnet.review import (
-    Project,
-    Session,
-    commands,
-    export_project,
-    import_records,
-    timeline,
-)
-from napari_edgeattnet.review.carrying import take_carried
+from napari_edgeattnet.project import Project, export_project, import_records
+from napari_edgeattnet.review import Session, timeline
 
 
 @pytest.fixture

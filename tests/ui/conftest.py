@@ -6,7 +6,7 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 from napari_edgeattnet.filaments import curves
-from napari_edgeattnet.review.opening import Opened
+from napari_edgeattnet.project.sources import Opened
 from napari_edgeattnet.ui.canvas.layers import FILAMENTS
 from napari_edgeattnet.ui.window import open_window, show_dock
 from napari_edgeattnet.ui.workspace import Workspace

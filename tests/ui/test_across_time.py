@@ -4,7 +4,7 @@ from astropy.table import Table
 from qtpy.QtWidgets import QFileDialog
 
 from napari_edgeattnet.filaments import Decider
-from napari_edgeattnet.review import Project, import_records
+from napari_edgeattnet.project import Project, import_records
 from napari_edgeattnet.ui.canvas.layers import GRID
 
 PATIENCE = 60_000

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Box
-from napari_edgeattnet.review import Editor
 
 
 class Picture(NamedTuple):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Mask
-from napari_edgeattnet.review import Editor, commands, gestures
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.drawing import Lines
 from napari_edgeattnet.ui.canvas.layers import POINTER

@@ -7,8 +7,8 @@ from napari.layers import Layer
 from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
 from qtpy.QtWidgets import QApplication
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Barb, Box, Filament
-from napari_edgeattnet.review import Editor
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.layers import (
     ANATOMY,

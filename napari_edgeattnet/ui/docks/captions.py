@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import BarbStatus, Decider, Filament, State
-from napari_edgeattnet.review import Editor, Session
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Queue
 from napari_edgeattnet.ui.canvas.drawing import is_veiled
 from napari_edgeattnet.wording import counted

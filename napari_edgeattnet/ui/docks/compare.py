@@ -2,7 +2,7 @@
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.review import Session
-from napari_edgeattnet.review.judging import Judging, project_agreement
+from napari_edgeattnet.review.comparison import Judging, project_agreement
 from napari_edgeattnet.ui import teamwork
 from napari_edgeattnet.ui.canvas.drawing import annotator_colour
 from napari_edgeattnet.ui.docks.panel import Panel

@@ -16,7 +16,7 @@ from qtpy.QtGui import QImage
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Filament, Labels
 from napari_edgeattnet.frames import Frame, read_frame
-from napari_edgeattnet.review import Project
+from napari_edgeattnet.project import Project
 from napari_edgeattnet.review.gallery import Item
 from napari_edgeattnet.ui.canvas import drawing
 

@@ -1,7 +1,8 @@
 """The Label tab: frames, filaments, their evidence and checks, and a button for each common key."""
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Chirality, Filament, State
-from napari_edgeattnet.review import Editor, Session
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.stages import STAGES
 from napari_edgeattnet.ui.canvas.tools import Tool

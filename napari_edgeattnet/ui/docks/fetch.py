@@ -9,15 +9,15 @@ from magicgui.widgets import ComboBox, Container, FileEdit, LineEdit
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QFileDialog, QProgressBar, QVBoxLayout, QWidget
 
+from napari_edgeattnet.archive.period import Period
 from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import user_folder
-from napari_edgeattnet.frames.cadence import Period
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, button, label, row
 from napari_edgeattnet.ui.window import show_dock
 from napari_edgeattnet.ui.workspace import Workspace
-lazy from napari_edgeattnet.frames.archive import Fetch, Fetched
+lazy from napari_edgeattnet.archive.fetch import Fetch, Fetched
 
 _ANY = "Any"
 

@@ -9,9 +9,9 @@ from qtpy.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames.names import SUFFIXES
-from napari_edgeattnet.review import Project, export_project
-from napari_edgeattnet.review.exchange import FinishedWork
-from napari_edgeattnet.review.opening import Opened, open_paths
+from napari_edgeattnet.project import Project, export_project
+from napari_edgeattnet.project.exchange import FinishedWork
+from napari_edgeattnet.project.sources import Opened, open_paths
 from napari_edgeattnet.synthetic import sample_folder
 from napari_edgeattnet.ui.window import show_dock
 from napari_edgeattnet.ui.workspace import Workspace

@@ -7,9 +7,9 @@ from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
 from qtpy.QtGui import QColor, QIcon, QKeySequence, QPixmap
 from qtpy.QtWidgets import QDialog, QListView, QShortcut, QVBoxLayout, QWidget
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality
-from napari_edgeattnet.review import Editor
 from napari_edgeattnet.review.gallery import FILTERS, ORDERS, Gallery, Item
 from napari_edgeattnet.ui.canvas.drawing import BEARINGS
 from napari_edgeattnet.ui.docks.crops import SIDE, Crops

@@ -11,12 +11,12 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QPixmap
 from qtpy.QtWidgets import QDialog, QLabel, QScrollArea, QVBoxLayout, QWidget
 
+from napari_edgeattnet.editing import Editor
+from napari_edgeattnet.editing.analysis import look_at
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.figures import draw_outlines
 from napari_edgeattnet.filaments import Filament
-from napari_edgeattnet.model.training.events import Event
-from napari_edgeattnet.review import Editor
-from napari_edgeattnet.review.looking import look_at
+from napari_edgeattnet.training.events import Event
 from napari_edgeattnet.ui.docks.widgets import label
 
 _INK = "#8A8F98"  # readable in both themes

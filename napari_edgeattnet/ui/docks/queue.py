@@ -4,8 +4,8 @@ from datetime import date
 
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QProgressBar
 
+from napari_edgeattnet.archive.period import typed_time
 from napari_edgeattnet.filaments import State
-from napari_edgeattnet.frames.cadence import typed_time
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Choice, Order

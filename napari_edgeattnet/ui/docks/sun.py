@@ -4,16 +4,17 @@ from datetime import timedelta
 
 import numpy as np
 
+from napari_edgeattnet.archive.period import Period
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, curves
-from napari_edgeattnet.frames.cadence import Period
-from napari_edgeattnet.review import Editor, Session, timeline
+from napari_edgeattnet.review import Session, timeline
 from napari_edgeattnet.solar import Measures, Sighting, Viewpoint, flips, measure
 from napari_edgeattnet.ui.canvas.layers import GRID
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
-lazy from napari_edgeattnet.frames.archive import Fetch
+lazy from napari_edgeattnet.archive.fetch import Fetch
 
 Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[Sighting]]]
 

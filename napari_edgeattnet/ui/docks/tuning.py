@@ -1,6 +1,7 @@
 """The Fine-tune dock: a form, the run's curves, its verdict, and the list of models."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import napari
@@ -11,10 +12,11 @@ from qtpy.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.library import DEFAULT, known_models, read_card
-from napari_edgeattnet.model.training.job import pictures_of
-from napari_edgeattnet.review.tuning import Plan, Request
+from napari_edgeattnet.project.exchange import snapshot
+from napari_edgeattnet.training.job import pictures_of
+from napari_edgeattnet.training.process import Plan, Request
 from napari_edgeattnet.ui.docks.pictures import Curves, TwoModels, show_picture
-from napari_edgeattnet.ui.docks.tuner import Tuner
+from napari_edgeattnet.ui.docks.training_run import Tuner
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
 
@@ -106,7 +108,8 @@ class TuningDock(QWidget):
         except InputError as error:
             self.tuner.tell(error)
         else:
-            self.tuner.start(lambda: Plan.of(request, project))
+            labels = partial(snapshot, project) if project else None
+            self.tuner.start(lambda: Plan.of(request, labels))
 
     def _in_use(self) -> str:
         session = self.workspace.session

@@ -1,0 +1,220 @@
+"""What a click or a stroke means, from where it starts and ends.
+
+A stroke is an (n, 2) array of x, y. `reach` is how far a near miss still counts, in frame pixels.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from napari_edgeattnet.editing.editor import Editor, nearest
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Barb, Box, Decider, Filament, Mask, curves, edits
+
+_LONGEST_BARB = 90  # GONG pixels
+_LONGEST_CUT = 150  # GONG pixels beyond the filament; a longer stroke traces a new one
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """An edit that has not been made yet, so that it can be previewed."""
+
+    name: str
+    old: tuple[Filament, ...]
+    result: Callable[[], list[Filament]]
+    warning: str = ""
+    is_quick: bool = True  # enough to work out while the mouse moves
+
+    def apply(self, editor: Editor) -> str:
+        new, labels = self.result(), editor.labels
+        if not self.old:
+            labels = labels.adding(*new)
+        elif not new:
+            labels = edits.delete(labels, self.old[0])
+        else:
+            for other in self.old[1:]:
+                labels = labels.replacing(other)
+            labels = labels.replacing(self.old[0], *new)
+        editor.commit(self.name, labels, new[0] if new else None)
+        return f"{self.name.capitalize()}: saved. {self.warning}".strip()
+
+
+def click(editor: Editor, point: np.ndarray, reach: float) -> str:
+    """Select what is there, or take a faint candidate."""
+    filament = editor.filament_at(point, reach)
+    faint = nearest(editor.faint, point, reach)
+    if faint and not (
+        filament and filament.mask.distance_to(point) <= faint.mask.distance_to(point)
+    ):
+        taken = faint.judged(outline_by=faint.outline_by.accepted)
+        return Gesture("take candidate", (), lambda: [taken]).apply(editor)
+    editor.select(filament)
+    return ""
+
+
+def barb_at(editor: Editor, point: np.ndarray, reach: float) -> tuple[Filament, Barb] | None:
+    filament = editor.filament_at(point, reach + 2)
+    barb = min(
+        filament.barbs if filament else (), key=lambda one: one.distance_to(point), default=None
+    )
+    if filament and barb and barb.distance_to(point) <= max(reach, barb.width / 2 + 1):
+        return filament, barb
+    return None
+
+
+def brush(editor: Editor, stroke: np.ndarray, width: float, mode: str) -> Gesture:
+    """Paint or erase on the selected filament (or the one under the stroke), or paint a new one."""
+    pixels = Mask.of_stroke(stroke, width)
+    touched = (one for one in editor.labels.filaments if one.mask.shared_area(pixels))
+    filament = None if mode == "new" else editor.selected or next(touched, None)
+    if mode == "erase":
+        if filament is None or not filament.mask.shared_area(pixels):
+            raise InputError("The eraser works on the selected filament, and did not touch it.")
+        is_all = not filament.mask - pixels
+        return Gesture(
+            "erase", (filament,), lambda: [] if is_all else [edits.erase(filament, pixels)]
+        )
+    if filament is None:
+        return Gesture("new filament", (), lambda: [edits.draw(pixels, editor.frame.shape)])
+    return Gesture("paint", (filament,), lambda: [edits.paint(filament, pixels)])
+
+
+def spine(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
+    """Pull the spine aside, or draw it anew along the filament."""
+    filament = editor.filament_at(stroke[0], reach) or editor.selected
+    if filament is None:
+        raise InputError("Start on a filament to move or redraw its spine.")
+    old = curves.resampled(filament.spine)
+    _, (start, end) = curves.nearest(old, stroke[[0, -1]])
+    if abs(end - start) < len(old) / 3 and curves.length(stroke) < 0.7 * len(old):
+        return Gesture(
+            "move spine", (filament,), lambda: [edits.drag_spine(filament, *stroke[[0, -1]])]
+        )
+    return Gesture("redraw spine", (filament,), lambda: [edits.draw_spine(filament, stroke)])
+
+
+def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
+    """Add or aim a barb, trace, retrace, extend, split or merge."""
+    stroke, contrast = curves.resampled(stroke), editor.stages.contrast
+    first, last = (editor.filament_at(point, min(reach, 3)) for point in stroke[[0, -1]])
+    near = Box.around(stroke).grown(80)
+    if (held := barb_at(editor, stroke[0], reach)) and _holds_tip(held[1], stroke[0], reach):
+        owner, barb = held
+        return Gesture(
+            "aim barb",
+            (owner,),
+            lambda: [
+                edits.aim_barb(
+                    owner, barb, stroke[-1], contrast, editor.neighbours_of(owner, near=near)
+                )
+            ],
+        )
+    if first and last and first is not last:
+        return _merge(editor, first, last, near)
+    if crossed := _crossed(editor, stroke):
+        return Gesture("split", (crossed,), lambda: edits.split(crossed, stroke))
+    filament = first or last or _followed(editor, stroke)
+    if filament is None:
+        model = editor.look.model_name if editor.look else None
+        return Gesture(
+            "trace",
+            (),
+            lambda: [edits.draw(_traced(editor, stroke), editor.frame.shape, model)],
+            is_quick=False,
+        )
+    outwards = stroke if first else stroke[::-1]
+    if (first or last) and _is_barb(filament, outwards):
+        avoid = editor.neighbours_of(filament, near=near)
+        return Gesture(
+            "add barb",
+            (filament,),
+            lambda: [edits.add_barb(filament, outwards[0], outwards[-1], contrast, avoid)],
+        )
+    if filament.outline_by is Decider.MODEL and _retraces(filament, stroke):
+        return Gesture(
+            "retrace",
+            (filament,),
+            lambda: [filament.reshaped(_traced(editor, stroke, filament))],
+            is_quick=False,
+        )
+    return Gesture(
+        "extend", (filament,), lambda: [_extended(editor, filament, stroke)], is_quick=False
+    )
+
+
+def _holds_tip(barb: Barb, point: np.ndarray, reach: float) -> bool:
+    return bool(
+        np.linalg.norm(point - barb.tip) <= min(max(reach, 3), curves.length(barb.line) / 2)
+    )
+
+
+def _merge(editor: Editor, first: Filament, second: Filament, near: Box) -> Gesture:
+    avoid = editor.neighbours_of(first, second, near=near)
+    opposite = first.chirality.sign * second.chirality.sign < 0
+    return Gesture(
+        "merge",
+        (first, second),
+        lambda: [edits.merge(first, second, editor.stages.contrast, avoid)],
+        "Their classes were opposite: are they really one filament?" if opposite else "",
+    )
+
+
+def _crossed(editor: Editor, stroke: np.ndarray) -> Filament | None:
+    """The filament that a short stroke runs right across."""
+    if len(stroke) > 3 * _LONGEST_CUT * editor.frame.disk.scale:
+        return None
+    for filament in sorted(editor.labels.filaments, key=lambda one: one is not editor.selected):
+        inside = filament.mask.contains(stroke)
+        if (
+            inside.any()
+            and not inside[[0, -1]].any()
+            and np.sum(~inside) <= _LONGEST_CUT * editor.frame.disk.scale
+        ):
+            line = curves.resampled(filament.automatic_spine)
+            distances, indices = curves.nearest(line, stroke)
+            along = curves.tangents(line)[indices[distances.argmin()]]
+            is_across = abs(curves.cross(along, curves.unit(stroke[-1] - stroke[0]))) > 0.5
+            if is_across and distances.min() < 2:
+                return filament
+    return None
+
+
+def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
+    """The filament that a good part of the stroke runs along."""
+    shares = {one: one.mask.contains(stroke).mean() for one in editor.labels.filaments}
+    return max((one for one in shares if shares[one] > 0.25), key=shares.__getitem__, default=None)
+
+
+def _is_barb(filament: Filament, stroke: np.ndarray) -> bool:
+    """Whether a short stroke heads out through a side, rather than along or through an end."""
+    scale = min(filament.outline.frame_shape) / 2048
+    if len(stroke) > _LONGEST_BARB * scale:
+        return False
+    line = curves.resampled(filament.automatic_spine)
+    heights, places = curves.nearest(line, stroke[[0, -1]])
+    if 0 < places[1] < len(line) - 1:
+        return bool(heights[1] > heights[0] + 1)
+    heading = curves.tangents(line)[places[1]] * (1 if places[1] else -1)
+    return bool(
+        curves.unit(stroke[-1] - stroke[0]) @ heading < (0.98 if len(stroke) < 35 * scale else 0.9)
+    )
+
+
+def _retraces(filament: Filament, stroke: np.ndarray) -> bool:
+    """Whether a stroke follows most of the filament, rather than leading away from an end."""
+    line = curves.resampled(filament.automatic_spine)
+    near = 6 + filament.mask.area / len(line) / 2
+    return bool(np.mean(curves.nearest(stroke, line)[0] < near) > 0.6)
+
+
+def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:
+    if editor.look is None:
+        raise InputError("Tracing needs the model, which is not ready; paint with N instead.")
+    return editor.look.trace(stroke, editor.neighbours_of(*own, near=Box.around(stroke).grown(80)))
+
+
+def _extended(editor: Editor, filament: Filament, stroke: np.ndarray) -> Filament:
+    if filament.mask.contains(stroke).all():
+        raise InputError("Drag from the filament to beyond its outline.")
+    return edits.extend(filament, _traced(editor, stroke, filament), editor.stages.contrast)

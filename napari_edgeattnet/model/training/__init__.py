@@ -1,1 +1,0 @@
-"""Training and fine-tuning. `run.Run` carries out a `job.Job`."""

@@ -1,0 +1,1 @@
+"""Recipes, crops, training runs and the paper's experiment."""

@@ -1,0 +1,45 @@
+"""The state of an unfinished run, from which it can be resumed."""
+
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from napari_edgeattnet.errors import InputError, blaming
+from napari_edgeattnet.files import write_atomically
+from napari_edgeattnet.training.fit import Fit
+
+
+def save_checkpoint(path: Path, fit: Fit, identity: str) -> None:
+    tensors = {f"network/{name}": tensor for name, tensor in fit.network.state_dict().items()}
+    for index, state in fit.optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser/{index}/{name}": tensor for name, tensor in state.items()}
+    notes = {"format": "1", "identity": identity, "clock": json.dumps([fit.steps, fit.seconds])}
+    write_atomically(
+        path, save({k: tensor.cpu().contiguous() for k, tensor in tensors.items()}, notes)
+    )
+
+
+def restore_checkpoint(path: Path, fit: Fit, identity: str) -> None:
+    """`identity` stands for the frames and the starting model, which must not have changed."""
+    if not path.exists():
+        raise InputError(f"{path}: there is no stopped run to resume")
+    with blaming(path, SafetensorError, KeyError, RuntimeError), safe_open(path, "pt") as stored:
+        notes = stored.metadata() or {}
+        if notes["identity"] != identity:
+            raise InputError("was made with other frames or another starting model")
+        fit.network.load_state_dict(
+            {name: stored.get_tensor(f"network/{name}") for name in fit.network.state_dict()}
+        )
+        optimiser = fit.optimiser.state_dict()
+        for key in stored.keys():  # noqa: SIM118
+            if key.startswith("optimiser/"):
+                _, index, name = key.split("/")
+                optimiser["state"].setdefault(int(index), {})[name] = stored.get_tensor(key).clone()
+        fit.optimiser.load_state_dict(optimiser)
+        # The fused optimiser walks memory in order, so its state must be laid out as the weights.
+        for parameter, state in fit.optimiser.state.items():
+            for name in ("exp_avg", "exp_avg_sq"):
+                state[name] = parameter.detach().clone().copy_(state[name])
+        fit.steps, fit.seconds = json.loads(notes["clock"])

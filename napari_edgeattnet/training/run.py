@@ -1,0 +1,168 @@
+"""A training run, from a label file to a model file."""
+
+import copy
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import torch
+
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.evaluation import scores
+from napari_edgeattnet.files import write_atomically
+from napari_edgeattnet.model.card import UNTRAINED
+from napari_edgeattnet.model.device import choose_device
+from napari_edgeattnet.model.library import model_path
+from napari_edgeattnet.model.weights import Weights, check_unused
+from napari_edgeattnet.training.checkpoint import restore_checkpoint, save_checkpoint
+from napari_edgeattnet.training.events import Ended, Event, Started, Stepped, Validated
+from napari_edgeattnet.training.examples import finished_examples, frame_names, split_by_date
+from napari_edgeattnet.training.fit import Fit
+from napari_edgeattnet.training.held_back import compare_models, predictions
+from napari_edgeattnet.training.job import Job
+from napari_edgeattnet.training.scenes import FrameBatches
+from napari_edgeattnet.training.strokes import StrokeBatches, give_tracer
+
+_CHECKS = 8  # validations and checkpoints in a run
+
+
+class Run:
+    """Everything is checked on construction, before any time is spent."""
+
+    def __init__(self, job: Job) -> None:
+        check_unused(job.output)
+        if job.start is None and job.architecture not in UNTRAINED:
+            raise InputError(
+                f"{job.architecture}: no such architecture; use {', '.join(UNTRAINED)}"
+            )
+        torch.manual_seed(job.recipe.seed)
+        self._job, self._device = job, choose_device(job.device)
+        self._old = Weights.read(model_path(job.start)) if job.start else None
+        self._new = copy.deepcopy(self._old) or Weights.untrained(UNTRAINED[job.architecture])
+        examples, self._unfinished = finished_examples(job.labels, job.images)
+        card = self._new.card
+        self._training, self._held_back = split_by_date(
+            examples, job.recipe.validation, card.training_frames, job.recipe.seed
+        )
+        if job.held_back:
+            self._training = examples
+            self._held_back, _ = finished_examples(job.held_back, job.images)
+            seen = {*card.training_frames, *frame_names(examples)}
+            if shared := sorted(seen.intersection(frame_names(self._held_back))):
+                raise InputError(
+                    f"{job.held_back}: {shared[0]} is trained on, so it cannot be held back"
+                )
+        self._identity = repr((card.name, job.tracer, frame_names(self._training)))
+        probe = job.output.with_suffix(".writable")
+        write_atomically(probe, b"")
+        probe.unlink()
+
+    def events(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Event]:
+        """Train. The last event says where the model is."""
+        job, new = self._job, self._new
+        yield Started(
+            device=str(self._device),
+            training_frames=len(frame_names(self._training)),
+            held_back_frames=len(frame_names(self._held_back)),
+            unfinished_records=self._unfinished,
+        )
+        network = give_tracer(new) if job.tracer else new.network
+        kind = StrokeBatches if job.tracer else FrameBatches
+        batches = kind(self._training, new.card.preprocessing, job.recipe, self._device)
+        try:
+            with closing(batches):
+                fit = Fit(network, batches, job.recipe, self._device)
+                if job.resume:
+                    restore_checkpoint(job.checkpoint, fit, self._identity)
+                yield from self._train(fit, should_stop)
+        except torch.OutOfMemoryError as error:
+            raise InputError(f"the {self._device} ran out of memory; try --device cpu") from error
+        finally:
+            self._device.release_memory()
+
+    def _train(self, fit: Fit, should_stop: Callable[[], bool]) -> Iterator[Event]:
+        best, best_score = self._new, -1.0
+        checked, losses, reported = -1, [], time.monotonic()
+        while fit.progress < 1:
+            is_stopping = should_stop()
+            if is_stopping or int(fit.progress * _CHECKS) > checked:
+                checked = int(fit.progress * _CHECKS)
+                save_checkpoint(self._job.checkpoint, fit, self._identity)
+                if self._held_back:
+                    score = self._scores(self._new)
+                    yield Validated(progress=fit.progress, pq=score["pq"], dice=score["dice"])
+                    if score["pq"] + score["dice"] >= best_score:
+                        best, best_score = copy.deepcopy(self._new), score["pq"] + score["dice"]
+            if is_stopping:
+                yield self._stopped(best, fit)
+                return
+            losses.append(fit.step())
+            if time.monotonic() - reported > 1 or fit.progress == 1:
+                left = fit.seconds / fit.progress - fit.seconds
+                yield Stepped(
+                    progress=fit.progress, loss=sum(losses) / len(losses), seconds_left=left
+                )
+                losses, reported = [], time.monotonic()
+        yield from self._finished(fit)
+
+    def _stopped(self, best: Weights, fit: Fit) -> Ended:
+        """The held-back frames chose this model, so they cannot also score it."""
+        output = self._job.output
+        names = (output.with_stem(f"{output.stem}-stopped-{n}") for n in itertools.count(1))
+        path = next(name for name in names if not name.exists())
+        self._write(best, path, fit, {})
+        advice = "Stopped, with the best model so far kept. Resume for a fair comparison."
+        return Ended(model=path, was_stopped=True, advice=advice)
+
+    def _finished(self, fit: Fit) -> Iterator[Event]:
+        """The last weights are kept, not the best: no choice then leans on the held-back frames."""
+        job, score = self._job, {}
+        if self._held_back:
+            score = self._scores(self._new)
+            yield Validated(progress=1, pq=score["pq"], dice=score["dice"])
+        self._write(self._new, job.output, fit, score)
+        job.checkpoint.unlink(missing_ok=True)
+        if self._old and self._held_back and not job.tracer:
+            comparison = compare_models(
+                self._old, self._new, self._held_back, self._device, job.pictures
+            )
+            yield Ended(
+                model=job.output,
+                advice=comparison.advice,
+                comparison=comparison,
+                pictures=job.pictures,
+            )
+        elif self._old and job.recipe.validation:
+            advice = "Too few frames to tell whether it is better: no new date could be held back."
+            yield Ended(model=job.output, advice=advice)
+        else:
+            yield Ended(model=job.output)
+
+    def _scores(self, weights: Weights) -> dict[str, float]:
+        return scores([pair.tally for pair in predictions(weights, self._held_back, self._device)])
+
+    def _write(self, weights: Weights, path: Path, fit: Fit, score: dict[str, float]) -> None:
+        old, held = weights.card, frame_names(self._held_back)
+        trained = {*old.training_frames, *frame_names(self._training)}
+        was_chosen_on_held_back = not score
+        infos = (example.record.origin.get("info") for example in self._training)
+        credits = {
+            f"{info.get('description', '')}, {info.get('contributor', '')}"
+            for info in infos
+            if info
+        }
+        recipe = self._job.recipe.model_dump() | {"steps": fit.steps, "tracer": self._job.tracer}
+        changes = {
+            "name": path.stem,
+            "parent": self._old and self._old.card.name,
+            "recipes": (*old.recipes, recipe),
+            "training_frames": tuple(
+                sorted(trained.union(held if was_chosen_on_held_back else ()))
+            ),
+            "validation_frames": held if score else (),
+            "scores": score,
+            "credits": tuple(sorted(credits.union(old.credits))),
+        }
+        Weights(old.model_copy(update=changes), weights.network, weights.tracer).write(path)
