@@ -48,7 +48,7 @@ def main() -> None:
     for record in records(test=True):
         frame = frame_of(record)
         pairs.append(Pair(record, ea.propose(frame, MODEL)))
-        shown = [*pairs[-1].predicted, *load_model(MODEL).look(Stages(frame)).faint]
+        shown = [*pairs[-1].predicted, *load_model(MODEL).predict(Stages(frame)).faint]
         on_show.append(tally([one.mask for one in pairs[-1].true], [one.mask for one in shown]))
         angles = {
             true: np.degrees(np.arcsin(frame.disk.radial(true.mask.points.mean(axis=0))))

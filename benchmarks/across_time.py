@@ -9,7 +9,7 @@ from real_data import frame_of, records
 from napari_edgeattnet.editing.carrying import carried, take_carried
 from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.project import Project
-from napari_edgeattnet.solar import Viewpoint, link, sightings
+from napari_edgeattnet.solar import Viewpoint, link, track_points
 
 PAIRS = ("20150527082014Th", "20150527161214Mh"), ("20150614162514Mh", "20150615133554Bh")
 PLAINLY = 25  # the shorter spine's median distance from the longer, in pixels, after rotation
@@ -17,7 +17,7 @@ PLAINLY = 25  # the shorter spine's median distance from the longer, in pixels, 
 by_name = {record.frame: record for record in records(test=True)}
 for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
     before, after = (Viewpoint.required(frame_of(record)) for record in (first, second))
-    tracks = link(sightings(first, before) + sightings(second, after))
+    tracks = link(track_points(first, before) + track_points(second, after))
     count, same = len(first.labels.filaments), []
     for place, old in enumerate(first.labels.filaments):
         turned = before.followed_to(after, curves.resampled(old.spine))
@@ -33,7 +33,7 @@ for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
             with tempfile.TemporaryDirectory() as folder:
                 editor = proposed(second, Project(folder))
                 if title == "carried":
-                    take_carried(editor, carried(first.labels, frame_of(first), editor.look))
+                    take_carried(editor, carried(first.labels, frame_of(first), editor.analysis))
                 efforts, false = annotate(editor, second, seed)
             outline, _, _, barbs, _, classes = np.sum(efforts, axis=0)
             totals.append([outline, barbs, classes, false])

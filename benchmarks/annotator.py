@@ -15,7 +15,7 @@ from real_data import MODEL, file_of, records
 
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.editing import Editor, gestures
-from napari_edgeattnet.editing.analysis import look_at
+from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.editing.gestures import Gesture
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.anatomy import missing_barbs
@@ -114,7 +114,9 @@ class Annotator:
             return Gesture("key", old, lambda: [edit()])
 
         def retrace(hand: Hand) -> Gesture:
-            mask = editor.look.trace(hand(spine, ROUGH), editor.neighbours_of(current, near=near))
+            mask = editor.analysis.trace(
+                hand(spine, ROUGH), editor.neighbours_of(current, near=near)
+            )
             return Gesture(
                 "trace", (current,), lambda: [edits.draw(mask, editor.frame.shape, MODEL)]
             )
@@ -182,7 +184,7 @@ def _promise(option: Callable[[Hand], Gesture], true: Filament) -> float:
 
 def proposed(record: Record, project: Project) -> Editor:
     editor = Editor(project, file_of(record), "simulated")
-    editor.receive(look_at(editor.stages, MODEL, None), renew=False)
+    editor.receive(analyse(editor.stages, MODEL, None), renew=False)
     return editor
 
 

@@ -30,9 +30,9 @@ pairs, on_show = [], []
 for model in map(load_model, sys.argv[1:]):
     for record in records(test=False):
         if record.frame not in model.card.training_frames:
-            sight = model.look(Stages(frame_of(record)))
-            pairs.append(Pair(record, sight.proposals))
-            on_show.append(Pair(record, [*sight.proposals, *sight.faint]).tally)
+            output = model.predict(Stages(frame_of(record)))
+            pairs.append(Pair(record, output.proposals))
+            on_show.append(Pair(record, [*output.proposals, *output.faint]).tally)
 found = (place for pair in pairs for place in places({"true": pair.true, "model": pair.predicted}))
 print(dict(Counter(kind_of(*place.versions.values()) for place in found).most_common()))
 print(scores([pair.tally for pair in pairs]), f"barb recall {barb_recall(pairs):.2f}")

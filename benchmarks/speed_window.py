@@ -58,7 +58,7 @@ def painted(viewer: napari.Viewer, work: Callable[[], object]) -> float:
 def start_up(folder: Path) -> None:
     file = find_frames([DATA / "unlabelled"])[0]
     command = "review", file.parent, "--project", folder
-    scripts = [(OURS.format(shows=what), *command) for what in ("frame", "look")]
+    scripts = [(OURS.format(shows=what), *command) for what in ("frame", "analysis")]
     scripts += [(BARE,), (ONE_IMAGE, file)]
     rounds = [[run(sys.executable, "-c", *script)[0] for script in scripts] for _ in range(5)]
     ours, proposals, bare, one_image = np.median(rounds, axis=0)
@@ -139,7 +139,7 @@ def gestures_on(work: Workspace, place: int, size: str, baseline: float) -> None
             (),
             lambda: [
                 edits.draw(
-                    editor.look.trace(line, filament.mask - filament.mask), editor.frame.shape
+                    editor.analysis.trace(line, filament.mask - filament.mask), editor.frame.shape
                 )
             ],
         ).apply(editor),

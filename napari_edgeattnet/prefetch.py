@@ -1,11 +1,11 @@
-"""Doing slow work before it is asked for."""
+"""Running slow work on a few items in advance."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 
-def ahead[Item, Result](
+def prefetch[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int = 1,

@@ -88,7 +88,7 @@ def record_of(
         filament = filament_of(annotation, shape, category_names)
         unique_id = new_id() if filament.id in seen else filament.id
         seen.add(unique_id)
-        filaments.append(filament.judged(id=unique_id, in_scope=index < len(annotations)))
+        filaments.append(filament.updated(id=unique_id, in_scope=index < len(annotations)))
     rejected = tuple(outline_of(polygons, shape) for polygons in notes.rejected)
     labels = Labels(tuple(filaments), notes.state, rejected, resolves=notes.resolves)
     if notes.state.is_finished and any(f.outline_by is Decider.MODEL for f in labels.in_scope):

@@ -1,4 +1,4 @@
-"""Asking a model about a frame. torch is imported on first use, which is off the GUI thread."""
+"""Running a model on a frame. torch is imported on first use, which is off the GUI thread."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,16 @@ import numpy as np
 
 from napari_edgeattnet.filaments import Filament, Mask
 from napari_edgeattnet.frames import Stages
-lazy from napari_edgeattnet.model.inference import Model, Sight, load_model
+lazy from napari_edgeattnet.model.inference import Model, ModelOutput, load_model
 lazy from napari_edgeattnet.model.trace import trace_mask
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """A model's view of a frame, with all the slow work done."""
+class Analysis:
+    """A model's output for a frame, with its proposals described."""
 
     model: Model
-    sight: Sight
+    output: ModelOutput
     proposals: list[Filament]
     faint: list[Filament]
 
@@ -24,19 +24,17 @@ class Look:
         return self.model.card.name
 
     def trace(self, stroke: np.ndarray, avoid: Mask) -> Mask:
-
-        return trace_mask(self.model, self.sight.stages, stroke, avoid)
+        return trace_mask(self.model, self.output.stages, stroke, avoid)
 
 
 def uncertainty_of(stages: Stages, model: str | None, device: str | None) -> float:
+    return load_model(model, device).predict(stages).uncertainty
 
-    return load_model(model, device).look(stages).uncertainty
 
-
-def look_at(stages: Stages, model: str | None, device: str | None) -> Look:
+def analyse(stages: Stages, model: str | None, device: str | None) -> Analysis:
     import napari_edgeattnet.model.trace  # noqa: F401  (so that the first stroke does not wait)
 
     loaded = load_model(model, device)
-    sight = loaded.look(stages)
-    proposals = [filament.described(stages.frame) for filament in sight.proposals]
-    return Look(loaded, sight, proposals, [*sight.faint, *proposals])
+    output = loaded.predict(stages)
+    proposals = [filament.described(stages.frame) for filament in output.proposals]
+    return Analysis(loaded, output, proposals, [*output.faint, *proposals])

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_edgeattnet.editing.analysis import Look
+from napari_edgeattnet.editing.analysis import Analysis
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Decider, Filament, Labels, Mask, Outline, State, curves
@@ -16,29 +16,29 @@ _DRIFT = 14  # GONG pixels that a filament may lie from where rotation alone wou
 _FAINTEST = 1.3  # mean darkness along a spine, in units of the quiet Sun's mottling
 
 
-def carried(labels: Labels, earlier: Frame, look: Look) -> Labels:
+def carried(labels: Labels, earlier: Frame, analysis: Analysis) -> Labels:
     """What a person decided in `earlier`, turned with the Sun and traced anew in the image."""
-    frame = look.sight.stages.frame
+    frame = analysis.output.stages.frame
     before, now = Viewpoint.required(earlier), Viewpoint.required(frame)
     if abs(now.time - before.time) > LONGEST_GAP:
         raise InputError(f"{earlier.name}: is over {LONGEST_GAP.days} days from this frame")
     filaments: list[Filament] = []
     for old in sorted(labels.filaments, key=lambda one: -one.mask.area):
-        stroke = _settled(before.followed_to(now, curves.resampled(old.spine, 3)), look)
+        stroke = _settled(before.followed_to(now, curves.resampled(old.spine, 3)), analysis)
         if stroke is not None:
-            mask = look.trace(stroke, Mask.union(one.mask for one in filaments))
+            mask = analysis.trace(stroke, Mask.union(one.mask for one in filaments))
             new = Filament(
-                Outline(mask, frame.shape), chirality=old.chirality, model=look.model_name
+                Outline(mask, frame.shape), chirality=old.chirality, model=analysis.model_name
             )
-            filaments.append(new.judged(class_by=Decider.CARRIED, in_scope=old.in_scope))
-    deleted = [_settled(before.followed_to(now, one.spine), look) for one in labels.rejected]
+            filaments.append(new.updated(class_by=Decider.CARRIED, in_scope=old.in_scope))
+    deleted = [_settled(before.followed_to(now, one.spine), analysis) for one in labels.rejected]
     bands = (Mask.of_stroke(line, 10 * frame.disk.scale) for line in deleted if line is not None)
     return Labels(tuple(filaments), rejected=tuple(Outline(band, frame.shape) for band in bands))
 
 
-def _settled(line: np.ndarray, look: Look) -> np.ndarray | None:
+def _settled(line: np.ndarray, analysis: Analysis) -> np.ndarray | None:
     """The line, shifted onto the darkest channel nearby. None if it has set or faded."""
-    stages = look.sight.stages
+    stages = analysis.output.stages
     disk = stages.frame.disk
     line = line[~np.isnan(line[:, 0])]
     line = line[disk.radial(line) < 0.985]

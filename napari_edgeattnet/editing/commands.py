@@ -114,7 +114,7 @@ def set_track(editor: Editor, other: str | None) -> str:
     filament = selected(editor)
     own = track_key(editor.frame.name, filament.id)
     is_undoing = other is None and filament.track is not None
-    editor.update("track", filament, filament.judged(track=None if is_undoing else other or own))
+    editor.update("track", filament, filament.updated(track=None if is_undoing else other or own))
     if is_undoing:
         return "Linked by position again."
     return "Joined to that track." if other else "A new track starts here."

@@ -10,7 +10,7 @@ import numpy as np
 from psygnal import Signal
 
 from napari_edgeattnet.coco import Record
-from napari_edgeattnet.editing.analysis import Look
+from napari_edgeattnet.editing.analysis import Analysis
 from napari_edgeattnet.editing.history import History, Moment
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Filament, Labels, Mask, State
@@ -28,7 +28,7 @@ class Editor:
         """Working `blind`, an annotator does not start from imported labels."""
         self.frame = read_frame(file)
         self.stages = Stages(self.frame)
-        self.look: Look | None = None
+        self.analysis: Analysis | None = None
         self.annotator, self.flaw = annotator, self.stages.quality.flaw
         self.last_active = time.monotonic()
         self._project, self._file, self._is_blind = project, file, blind
@@ -71,7 +71,7 @@ class Editor:
         for one in self.labels.filaments:
             if one not in self._faults:
                 # Given a copy, since fixes that held their own key would never be dropped.
-                self._faults[one] = faults(one.judged(), self.stages)
+                self._faults[one] = faults(one.updated(), self.stages)
         return [(one, fault) for one in self.labels.filaments for fault in self._faults[one]]
 
     @property
@@ -99,7 +99,9 @@ class Editor:
     def faint(self) -> list[Filament]:
         """What the model half sees, and the labels do not have."""
         return [
-            one for one in (self.look.faint if self.look else ()) if not self.labels.covers(one)
+            one
+            for one in (self.analysis.faint if self.analysis else ())
+            if not self.labels.covers(one)
         ]
 
     def filament_at(self, point: np.ndarray, reach: float = 0) -> Filament | None:
@@ -111,14 +113,14 @@ class Editor:
         others = (other for other in self.labels.filaments if other not in filaments)
         return Mask.union(other.mask.clipped(near) for other in others)
 
-    def receive(self, look: Look | None, renew: bool) -> None:
+    def receive(self, analysis: Analysis | None, renew: bool) -> None:
         """Take the model's view, or None if it failed. `renew` replaces older proposals too."""
-        self.look, was_waiting = look, self.awaits_proposals
+        self.analysis, was_waiting = analysis, self.awaits_proposals
         self.awaits_proposals = False
-        if look and (was_waiting or (renew and self._record.model != look.model_name)):
-            labels = self.labels.renewed(look.proposals)
+        if analysis and (was_waiting or (renew and self._record.model != analysis.model_name)):
+            labels = self.labels.renewed(analysis.proposals)
             if labels is not self.labels:
-                self._record = replace(self._record, model=look.model_name)
+                self._record = replace(self._record, model=analysis.model_name)
                 if self.revision:
                     self._push(Moment(labels, "new proposals"))
                 else:

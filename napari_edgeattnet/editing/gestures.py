@@ -47,7 +47,7 @@ def click(editor: Editor, point: np.ndarray, reach: float) -> str:
     if faint and not (
         filament and filament.mask.distance_to(point) <= faint.mask.distance_to(point)
     ):
-        taken = faint.judged(outline_by=faint.outline_by.accepted)
+        taken = faint.updated(outline_by=faint.outline_by.accepted)
         return Gesture("take candidate", (), lambda: [taken]).apply(editor)
     editor.select(filament)
     return ""
@@ -116,7 +116,7 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
         return Gesture("split", (crossed,), lambda: edits.split(crossed, stroke))
     filament = first or last or _followed(editor, stroke)
     if filament is None:
-        model = editor.look.model_name if editor.look else None
+        model = editor.analysis.model_name if editor.analysis else None
         return Gesture(
             "trace",
             (),
@@ -209,9 +209,11 @@ def _retraces(filament: Filament, stroke: np.ndarray) -> bool:
 
 
 def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:
-    if editor.look is None:
+    if editor.analysis is None:
         raise InputError("Tracing needs the model, which is not ready; paint with N instead.")
-    return editor.look.trace(stroke, editor.neighbours_of(*own, near=Box.around(stroke).grown(80)))
+    return editor.analysis.trace(
+        stroke, editor.neighbours_of(*own, near=Box.around(stroke).grown(80))
+    )
 
 
 def _extended(editor: Editor, filament: Filament, stroke: np.ndarray) -> Filament:

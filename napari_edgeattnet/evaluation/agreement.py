@@ -54,11 +54,10 @@ class Place:
         largest = [max(version, key=lambda one: one.mask.area) for version in drawn]
         mean = _mean_mask([Mask.union(one.mask for one in version) for version in drawn])
         whole = in_one_piece(mean.pieces(least=10) or largest[0].mask.pieces(), contrast, 4)
-        taken = dict.fromkeys(("outline_by", "spine_by", "class_by"), Decider.ACCEPTED)
+        taken = Decider.ACCEPTED
         outline = Outline(whole, largest[0].outline.frame_shape)
-        return [
-            Filament(outline, chirality=commonest(one.chirality for one in largest)).judged(**taken)
-        ]
+        merged = Filament(outline, chirality=commonest(one.chirality for one in largest))
+        return [merged.updated(outline_by=taken, spine_by=taken, class_by=taken)]
 
 
 def _mean_mask(masks: list[Mask]) -> Mask:

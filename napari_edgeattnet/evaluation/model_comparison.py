@@ -13,7 +13,7 @@ FEWEST_DATES = 3
 _USELESS_DICE = 0.3  # a plain threshold does better
 
 
-class Verdict(StrEnum):
+class Recommendation(StrEnum):
     SWITCH = "switch"
     KEEP = "keep"
     UNSURE = "unsure"
@@ -33,14 +33,16 @@ class Change(BaseModel):
         return f"{self.old:.3f} → {self.new:.3f} ({self.gain:+.3f}{margin})"
 
 
-class Comparison(BaseModel):
+class ModelComparison(BaseModel):
     changes: dict[str, Change]
     dates: int
-    verdict: Verdict
+    verdict: Recommendation
     advice: str
 
 
-def compare(old: Sequence[Tally], new: Sequence[Tally], dates: Sequence[Hashable]) -> Comparison:
+def compare(
+    old: Sequence[Tally], new: Sequence[Tally], dates: Sequence[Hashable]
+) -> ModelComparison:
     """Two models' tallies on the same records. Records of one date are not independent."""
     distinct = set(dates)
 
@@ -58,24 +60,27 @@ def compare(old: Sequence[Tally], new: Sequence[Tally], dates: Sequence[Hashable
             spread = np.std([gain_without(date, key) for date in distinct]) * np.sqrt(count - 1)
             margin = float(stdtrit(count - 1, 0.95) * spread)
         changes[key] = Change(old=scores(old)[key], new=scores(new)[key], margin=margin)
-    verdict, advice = _verdict(changes, count)
-    return Comparison(changes=changes, dates=count, verdict=verdict, advice=advice)
+    verdict, advice = _recommendation(changes, count)
+    return ModelComparison(changes=changes, dates=count, verdict=verdict, advice=advice)
 
 
-def _verdict(changes: dict[str, Change], dates: int) -> tuple[Verdict, str]:
+def _recommendation(changes: dict[str, Change], dates: int) -> tuple[Recommendation, str]:
     if changes["dice"].new < _USELESS_DICE:
-        return Verdict.KEEP, (
+        return Recommendation.KEEP, (
             "Keep the old model: the new one hardly matches the held-back labels. "
             "Check that the labels belong to these frames."
         )
     if dates < FEWEST_DATES:
-        return Verdict.UNSURE, (
+        return Recommendation.UNSURE, (
             f"Too few frames to tell: it takes held-back frames of {FEWEST_DATES} dates, "
             f"and there are {dates}. Finish about ten frames of different dates."
         )
     if any(change.gain < -(change.margin or 0) for change in changes.values()):
-        return Verdict.KEEP, "Keep the old model: the new one is worse."
+        return Recommendation.KEEP, "Keep the old model: the new one is worse."
     gains = changes.values()
     if any(one.gain > (one.margin or 0) for one in gains) and all(one.gain >= 0 for one in gains):
-        return Verdict.SWITCH, "Switch: the new model is better by more than the uncertainty."
-    return Verdict.KEEP, "Keep the old model: the new one is not clearly better."
+        return (
+            Recommendation.SWITCH,
+            "Switch: the new model is better by more than the uncertainty.",
+        )
+    return Recommendation.KEEP, "Keep the old model: the new one is not clearly better."

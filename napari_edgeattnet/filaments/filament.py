@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -37,6 +37,24 @@ class Decider(StrEnum):
     @property
     def is_suggested(self) -> bool:
         return self in (Decider.MODEL, Decider.ACCEPTED)
+
+
+class Attributes(TypedDict, total=False):
+    """The fields of a filament that have no bearing on its shape."""
+
+    id: str
+    chirality: Chirality
+    confidence: float | None
+    outline_by: Decider
+    spine_by: Decider
+    class_by: Decider
+    in_scope: bool
+    model: str | None
+    track: str | None
+    approved_by: str | None
+    overruled: Chirality | None
+    published: Mapping[str, Any]
+    evidence: Evidence | None
 
 
 def new_id() -> str:
@@ -147,9 +165,9 @@ class Filament:
             return self
         evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame, self.model is not None)
         chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
-        return self.judged(evidence=evidence, chirality=chirality)
+        return self.updated(evidence=evidence, chirality=chirality)
 
-    def judged(self, **changes: Any) -> Filament:
+    def updated(self, **changes: Unpack[Attributes]) -> Filament:
         """A copy with changes that leave the shape alone, so its anatomy is not derived again."""
         twin = copy.copy(self)
         twin.__dict__.update(changes)

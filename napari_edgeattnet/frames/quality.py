@@ -61,7 +61,7 @@ class Quality:
         grey = cv2.convertScaleAbs(
             np.where(self._radial(coarse) < 0.97, coarse, np.float32(1)), alpha=160
         )
-        return cv2.medianBlur(grey, 9).astype(float) / 160
+        return np.asarray(cv2.medianBlur(grey, 9) / 160)
 
     def _radial(self, cells: np.ndarray) -> np.ndarray:
         y, x = (np.indices(cells.shape) + 0.5) * _CELL * self._disk.scale

@@ -1,4 +1,4 @@
-"""A model that is loaded on a device, ready to look at frames."""
+"""A model that is loaded on a device, ready to run on frames."""
 
 import copy
 import logging
@@ -25,7 +25,7 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Sight:
+class ModelOutput:
     """What a model makes of one frame. The maps are in the frame's own pixels."""
 
     stages: Stages
@@ -89,24 +89,24 @@ class Model:
         self.network = _for_inference(self._weights.network, device)
         self.tracer = self._weights.tracer and _for_inference(self._weights.tracer, device)
 
-    def look(self, stages: Stages) -> Sight:
+    def predict(self, stages: Stages) -> ModelOutput:
         canvas = Canvas.around_disk(stages.frame, self.card.preprocessing)
         planes = canvas.model_input(stages, self.card.preprocessing)[None]
-        return Sight(stages, self.card, canvas, self.run("network", planes))
+        return ModelOutput(stages, self.card, canvas, self.run("network", planes))
 
     def propose(self, stages: Stages) -> list[Filament]:
-        return [filament.described(stages.frame) for filament in self.look(stages).proposals]
+        return [filament.described(stages.frame) for filament in self.predict(stages).proposals]
 
-    def attention(self, sight: Sight, mask: Mask) -> np.ndarray | None:
+    def attention(self, output: ModelOutput, mask: Mask) -> np.ndarray | None:
         """Where the EG-MHSA blocks look from a mask, on the canvas; 1 is an even share."""
-        if sight.prediction.queries is None:
+        if output.prediction.queries is None:
             return None
         side = self.card.preprocessing.side // self.card.architecture.stride
-        cells = sight.canvas.points_onto(mask.points) // self.card.architecture.stride
+        cells = output.canvas.points_onto(mask.points) // self.card.architecture.stride
         asking = torch.from_numpy(np.unique(cells.clip(0, side - 1) @ (1, side))).long()
         with torch.inference_mode():
             blocks = zip(
-                self._weights.network.attention, sight.prediction.queries.unbind(1), strict=True
+                self._weights.network.attention, output.prediction.queries.unbind(1), strict=True
             )
             shares = [
                 block.shares(queries.float(), asking)

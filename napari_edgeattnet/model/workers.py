@@ -15,7 +15,7 @@ import psutil
 lazy import torch
 
 from napari_edgeattnet.errors import InputError, blaming, cause_of
-from napari_edgeattnet.prefetch import ahead
+from napari_edgeattnet.prefetch import prefetch
 lazy from napari_edgeattnet.model.device import choose_device
 
 _FRAMES_PER_PROCESS = 20  # fewer do not repay its start
@@ -31,13 +31,13 @@ def on_this_machine[Result](
     if count > 1:
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_process)
         try:
-            with closing(ahead(work, files, 3 * count, pool)) as results:
+            with closing(prefetch(work, files, 3 * count, pool)) as results:
                 for result in results:
                     yield result.result()
                     done += 1
         except RuntimeError as error:  # CUDA's errors, and a killed process
             logging.getLogger(__name__).warning("Going on in one process: %s", cause_of(error))
-    for result in ahead(work, files[done:], 2):
+    for result in prefetch(work, files[done:], 2):
         yield result.result()
 
 
@@ -76,7 +76,7 @@ def on_cluster[Result](
     with client:
         try:
             reach = max(64, 3 * sum(client.nthreads().values()))
-            for result in ahead(work, files, reach, client.get_executor(pure=False)):
+            for result in prefetch(work, files, reach, client.get_executor(pure=False)):
                 yield result.result()
         except (KilledWorker, OSError) as error:
             cause = cause_of(error)[:200]

@@ -11,7 +11,7 @@ from napari_edgeattnet.filaments.filament import new_id
 from napari_edgeattnet.project.folder import Project, StaleError
 
 
-class Judging:
+class Comparison:
     """The reviewer's own labels start as the consensus, unsaved until changed or approved."""
 
     def __init__(self, project: Project, editor: Editor) -> None:
@@ -165,7 +165,7 @@ class Judging:
 
 def _own(filament: Filament) -> Filament:
     """A copy for the reviewer's labels. Ids from different files can be equal."""
-    return filament.judged(id=new_id(), approved_by=None, overruled=None)
+    return filament.updated(id=new_id(), approved_by=None, overruled=None)
 
 
 def _approved(labels: Labels, reviewer: str) -> Labels:

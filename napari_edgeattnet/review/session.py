@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 from psygnal import Signal
 
-from napari_edgeattnet.editing.analysis import Look, look_at
+from napari_edgeattnet.editing.analysis import Analysis, analyse
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.editing.history import History
 from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.project.folder import Project
-from napari_edgeattnet.review.comparison import Judging
+from napari_edgeattnet.review.comparison import Comparison
 from napari_edgeattnet.review.queue import Choice, Queue
 
 _NEIGHBOURS = (1, 2, -1)  # the other frames that are kept ready, most wanted first
@@ -26,11 +26,11 @@ _LONGEST_HOLD = 3  # seconds
 @dataclass
 class _Prepared:
     editor: Future[Editor]
-    look: Future[Look]
+    analysis: Future[Analysis]
     is_delivered: bool = False
 
     def cancel(self) -> None:
-        self.look.cancel()
+        self.analysis.cancel()
         self.editor.cancel()
 
 
@@ -54,16 +54,16 @@ class Session:
         self.annotator = unicodedata.normalize("NFC", annotator or "").strip() or getpass.getuser()
         self.bookmark = project.bookmark(self.annotator)
         self.editor: Editor | None = None
-        self.judging: Judging | None = None  # while annotators are compared
+        self.comparison: Comparison | None = None  # while annotators are compared
         self.problem: str | None = None  # why the current frame has no editor
         self.choice = Choice()
         self.name, self.index = "", 0
         self.device = device
-        self._reader, self._looker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._reader, self._analyser = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
         self._histories: dict[str, tuple[int, History]] = {}
         self._released = threading.Event()
-        self._looker.submit(self._released.wait, _LONGEST_HOLD)
+        self._analyser.submit(self._released.wait, _LONGEST_HOLD)
         self.refresh(frames)
         if not is_held:
             self._released.set()
@@ -99,7 +99,7 @@ class Session:
         if name not in self.names:
             self.names, self.choice = self.queue.chosen(Choice()), Choice()
         self.name, self.index = name, self.names.index(name)
-        self.editor = self.judging = self.problem = None
+        self.editor = self.comparison = self.problem = None
         self.queue.reread(name)
         kept = [name, *self._neighbours]
         self._forget([other for other in self._prepared if other not in kept])
@@ -111,7 +111,7 @@ class Session:
             if revision == editor.revision:
                 editor.history = history
             if self.bookmark.comparing:
-                self.judging = Judging(self.project, editor)
+                self.comparison = Comparison(self.project, editor)
             self.editor, editor.last_active = editor, time.monotonic()
             self.queue.note(name, flaw=editor.flaw)
             editor.select(None)
@@ -131,10 +131,10 @@ class Session:
         return [self.names[place] for place in places if 0 <= place < len(self.names)]
 
     @property
-    def is_looking(self) -> bool:
+    def is_analysing(self) -> bool:
         """Whether the model is still at work on the current frame."""
         prepared = self._prepared.get(self.name)
-        return bool(prepared and not prepared.look.done())
+        return bool(prepared and not prepared.analysis.done())
 
     def poll(self) -> None:
         """Give the current frame its proposals if they have arrived, and prepare others."""
@@ -145,13 +145,13 @@ class Session:
 
     def _deliver(self) -> None:
         prepared = self._prepared.get(self.name)
-        if not (self.editor and prepared and prepared.look.done()):
+        if not (self.editor and prepared and prepared.analysis.done()):
             return
         if prepared.is_delivered and not self.editor.awaits_proposals:
             return
         prepared.is_delivered = True
         try:
-            self.editor.receive(prepared.look.result(), renew=self.bookmark.model is not None)
+            self.editor.receive(prepared.analysis.result(), renew=self.bookmark.model is not None)
         except Exception as error:  # labelling by hand goes on, whatever stopped the model
             self.editor.receive(None, renew=False)
             self.problem = f"No proposals: {cause_of(error)}"
@@ -161,13 +161,13 @@ class Session:
         """Block until the current frame has its proposals."""
         self._released.set()
         if prepared := self._prepared.get(self.name):
-            wait([prepared.look])
+            wait([prepared.analysis])
         self.poll()
 
     def switch_model(self, model: str) -> None:
         """Proposals that nobody has touched are renewed as each frame is shown."""
         self.remember(model=model)
-        self.reopen(keep_look=False)
+        self.reopen(keep_analysis=False)
 
     def set_blind(self, blind: bool) -> None:
         self.remember(blind=blind, comparing=False)
@@ -183,11 +183,13 @@ class Session:
         self.remember(comparing=comparing)
         self.reopen()
 
-    def reopen(self, keep_look: bool = True) -> None:
+    def reopen(self, keep_analysis: bool = True) -> None:
         """Prepare the frames anew, keeping the person's place."""
-        selected, look = (self.editor.selected, self.editor.look) if self.editor else (None, None)
+        selected, analysis = (
+            (self.editor.selected, self.editor.analysis) if self.editor else (None, None)
+        )
         self._forget(list(self._prepared))
-        self._prepare(self.name, look if keep_look else None)
+        self._prepare(self.name, analysis if keep_analysis else None)
         self.go_to(self.name)
         if selected and self.editor:
             self.editor.select(self.editor.labels.nearest_to(selected))
@@ -198,24 +200,26 @@ class Session:
 
     def close(self) -> None:
         self._released.set()
-        for pool in (self._looker, self._reader):
+        for pool in (self._analyser, self._reader):
             pool.shutdown(cancel_futures=True)
 
     def _on_change(self) -> None:
         self.queue.reread(self.name)
         self.changed.emit()
 
-    def _prepare(self, name: str, known: Look | None = None) -> None:
+    def _prepare(self, name: str, known: Analysis | None = None) -> None:
         if name in self._prepared:
             return
         model, blind = self.bookmark.model, self.bookmark.blind
         editor = self._reader.submit(Editor, self.project, self.files[name], self.annotator, blind)
         if known:
-            look: Future[Look] = Future()
-            look.set_result(known)
+            analysis: Future[Analysis] = Future()
+            analysis.set_result(known)
         else:
-            look = self._looker.submit(lambda: look_at(editor.result().stages, model, self.device))
-        self._prepared[name] = _Prepared(editor, look)
+            analysis = self._analyser.submit(
+                lambda: analyse(editor.result().stages, model, self.device)
+            )
+        self._prepared[name] = _Prepared(editor, analysis)
 
     def _forget(self, names: list[str]) -> None:
         """Let go of some frames' pixels, but keep their undo."""

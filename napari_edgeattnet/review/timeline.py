@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from napari_edgeattnet.coco import Record
-from napari_edgeattnet.editing.analysis import look_at
+from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.editing.carrying import carried
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
@@ -19,7 +19,7 @@ from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Frame, Stages, frame_name, read_frame
 from napari_edgeattnet.frames.names import is_frame_file, time_in_name
 from napari_edgeattnet.review.session import Session
-from napari_edgeattnet.solar import Sighting, Viewpoint, link, sightings
+from napari_edgeattnet.solar import TrackPoint, Viewpoint, link, track_points
 from napari_edgeattnet.solar.tracks import LONGEST_GAP
 
 _LOOPED, _TRACKED = 6, 12  # other frames
@@ -95,14 +95,16 @@ def carried_into(session: Session, editor: Editor) -> tuple[str, Labels]:
         if record and record.labels.state.is_finished:
             earlier = read_frame(session.files[name])
             record.check_fits(earlier)
-            look = editor.look or look_at(editor.stages, session.bookmark.model, session.device)
-            return name, carried(record.labels, earlier, look)
+            analysis = editor.analysis or analyse(
+                editor.stages, session.bookmark.model, session.device
+            )
+            return name, carried(record.labels, earlier, analysis)
     raise InputError(f"No frame of the {LONGEST_GAP.days} days before this one is finished.")
 
 
-def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, list[Sighting]]:
+def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, list[TrackPoint]]:
     """For each filament's id in `current`, its track through the nearest labelled frames."""
-    seen, count = sightings(current, Viewpoint.of(frame)), 0
+    seen, count = track_points(current, Viewpoint.of(frame)), 0
     for name in nearest_in_time(frame, session.files, _HALF_ROTATION):
         with suppress(InputError):
             if (
@@ -110,7 +112,7 @@ def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, 
                 and session.queue.headers[name]
                 and (record := _record(session, name))
             ):
-                seen += sightings(record, _viewpoint(session.files[name]))
+                seen += track_points(record, _viewpoint(session.files[name]))
                 count += 1
     names = link(seen)
     in_order = sorted(

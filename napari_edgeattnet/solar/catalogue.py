@@ -15,7 +15,7 @@ from napari_edgeattnet.filaments import BarbStatus, Chirality, Filament, curves
 from napari_edgeattnet.files import write_atomically
 from napari_edgeattnet.frames import gong_site, read_frame
 from napari_edgeattnet.solar.measures import measure
-from napari_edgeattnet.solar.tracks import Sighting, flips, link, sightings
+from napari_edgeattnet.solar.tracks import TrackPoint, flips, link, track_points
 from napari_edgeattnet.solar.viewpoint import Viewpoint
 
 FORMAT = 1
@@ -56,25 +56,25 @@ def catalogue(
 ) -> Table:
     """A frame that is missing or bad is reported, and its filaments get pixel measures only."""
     rows: list[dict[str, Any]] = []
-    seen: list[Sighting] = []
+    seen: list[TrackPoint] = []
     for record in records:
         viewpoint, filaments = None, record.labels.in_scope
         try:
             viewpoint = _viewpoint(record, files) if filaments else None
         except InputError as error:
             on_error(error)
-        found = sightings(record, viewpoint)
+        found = track_points(record, viewpoint)
         on_sun = (
             [one._asdict() for one in measure(filaments, viewpoint)]
             if viewpoint
             else [{}] * len(found)
         )
-        for filament, sighting, measures in zip(filaments, found, on_sun, strict=True):
-            rows.append(_row(record, filament, sighting) | measures)
+        for filament, point, measures in zip(filaments, found, on_sun, strict=True):
+            rows.append(_row(record, filament, point) | measures)
         seen += found
     names, tracks = link(seen), defaultdict(list)
-    for name, sighting in zip(names, seen, strict=True):
-        tracks[name].append(sighting)
+    for name, point in zip(names, seen, strict=True):
+        tracks[name].append(point)
     flipping = {name for name, track in tracks.items() if flips(track)}
     for row, name in zip(rows, names, strict=True):
         row |= {"track": name, "track_flips": name in flipping}
@@ -89,12 +89,12 @@ def _viewpoint(record: Record, files: Mapping[str, Path]) -> Viewpoint | None:
     return Viewpoint.of(frame)
 
 
-def _row(record: Record, filament: Filament, sighting: Sighting) -> dict[str, Any]:
+def _row(record: Record, filament: Filament, point: TrackPoint) -> dict[str, Any]:
     bearings = [one.bearing for one in filament.barbs if one.status is not BarbStatus.UNCERTAIN]
     x, y = filament.mask.points.mean(axis=0)
     return {
         "frame": record.frame,
-        "time": sighting.time and sighting.time.isoformat(timespec="seconds"),
+        "time": point.time and point.time.isoformat(timespec="seconds"),
         "site": gong_site(record.frame),
         "id": filament.id,
         "chirality": filament.chirality.word,

@@ -20,7 +20,7 @@ _REACH, _DRIFT = 1.5, 1.0  # degrees, and degrees a day
 _SHARE = 0.4  # of either spine that must lie within reach of the other
 
 
-class Sighting(NamedTuple):
+class TrackPoint(NamedTuple):
     """One annotator's filament in one frame."""
 
     frame: str
@@ -42,7 +42,7 @@ def track_key(frame: str, filament_id: str) -> str:
     return f"{frame}/{filament_id}"
 
 
-def sightings(record: Record, viewpoint: Viewpoint | None) -> list[Sighting]:
+def track_points(record: Record, viewpoint: Viewpoint | None) -> list[TrackPoint]:
     filaments: Sequence[Filament] = record.labels.in_scope
     paths: Sequence[np.ndarray | None] = [None] * len(filaments)
     if viewpoint and filaments:
@@ -53,15 +53,15 @@ def sightings(record: Record, viewpoint: Viewpoint | None) -> list[Sighting]:
     where = record.frame, record.annotator
     time = viewpoint.time if viewpoint else record.time
     return [
-        Sighting(*where, one.id, time, path, one.chirality, one.class_by, one.track)
+        TrackPoint(*where, one.id, time, path, one.chirality, one.class_by, one.track)
         for one, path in zip(filaments, paths, strict=True)
     ]
 
 
-def link(seen: Sequence[Sighting]) -> list[str]:
-    """Each sighting's track, named by the file or else after the frame where it starts.
+def link(seen: Sequence[TrackPoint]) -> list[str]:
+    """Each point's track, named by the file or else after the frame where it starts.
 
-    A sighting whose `track` is set is joined to that, and not to earlier ones by position.
+    A point whose `track` is set is joined to that, and not to earlier ones by position.
     """
     keys = {one.key for one in seen}
     joined = DisjointSet([*keys, *(one.track for one in seen if one.track)])
@@ -82,7 +82,7 @@ def link(seen: Sequence[Sighting]) -> list[str]:
     return [names[joined[one.key]] for one in seen]
 
 
-def _same_filaments(seen: Sequence[Sighting]) -> Iterator[tuple[Sighting, Sighting]]:
+def _same_filaments(seen: Sequence[TrackPoint]) -> Iterator[tuple[TrackPoint, TrackPoint]]:
     by_frame = defaultdict(list)
     for one in seen:
         if one.time and one.path is not None:
@@ -103,8 +103,8 @@ def _same_filaments(seen: Sequence[Sighting]) -> Iterator[tuple[Sighting, Sighti
 
 
 def _overlapping(
-    earlier: list[Sighting], later: list[Sighting], interval: timedelta
-) -> Iterator[tuple[Sighting, Sighting]]:
+    earlier: list[TrackPoint], later: list[TrackPoint], interval: timedelta
+) -> Iterator[tuple[TrackPoint, TrackPoint]]:
     sizes = [[len(np.asarray(one.path)) for one in side] for side in (earlier, later)]
     owners = [np.repeat(np.arange(len(size)), size).tolist() for size in sizes]
     old, new = (np.concatenate([np.asarray(one.path) for one in side]) for side in (earlier, later))
@@ -121,7 +121,7 @@ def _overlapping(
             yield earlier[i], later[j]
 
 
-def flips(track: Iterable[Sighting]) -> bool:
+def flips(track: Iterable[TrackPoint]) -> bool:
     """Whether a track is Left in one frame and Right in another."""
     votes = sorted(
         (one.frame, one.chirality.sign) for one in track if one.class_by is not Decider.CARRIED

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from napari_edgeattnet.evaluation.metrics import TITLES
-from napari_edgeattnet.evaluation.model_comparison import Comparison
+from napari_edgeattnet.evaluation.model_comparison import ModelComparison
 
 
 class Started(BaseModel):
@@ -46,7 +46,7 @@ class Ended(BaseModel):
     model: Path
     was_stopped: bool = False
     advice: str = ""
-    comparison: Comparison | None = None
+    comparison: ModelComparison | None = None
     pictures: Path | None = None
 
     @property

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from napari_edgeattnet.evaluation import Pair
-from napari_edgeattnet.evaluation.model_comparison import Comparison, compare
+from napari_edgeattnet.evaluation.model_comparison import ModelComparison, compare
 from napari_edgeattnet.files import write_atomically
 from napari_edgeattnet.model.device import Device
 from napari_edgeattnet.model.inference import Model
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.prefetch import ahead
+from napari_edgeattnet.prefetch import prefetch
 from napari_edgeattnet.training.examples import Example
 lazy from napari_edgeattnet.evaluation.figures import as_png, side_by_side
 
@@ -19,13 +19,13 @@ def predictions(weights: Weights, examples: Sequence[Example], device: Device) -
     model = Model(copy.deepcopy(weights), device)
     return [
         Pair(example.record, model.propose(stages.result()))
-        for example, stages in zip(examples, ahead(Example.stages, examples), strict=True)
+        for example, stages in zip(examples, prefetch(Example.stages, examples), strict=True)
     ]
 
 
 def compare_models(
     old: Weights, new: Weights, examples: Sequence[Example], device: Device, pictures: Path
-) -> Comparison:
+) -> ModelComparison:
 
     sides = {"Old": predictions(old, examples, device), "New": predictions(new, examples, device)}
     files = {example.record.frame: example.file for example in examples}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from napari_edgeattnet.prefetch import ahead
+from napari_edgeattnet.prefetch import prefetch
 from napari_edgeattnet.training.examples import Example
 
 _POOL_SIZE = 48
@@ -23,7 +23,7 @@ class Pool[Loaded]:
         epochs = range(1) if self._fits else itertools.count()
         order = np.random.default_rng(seed)
         shuffled = (examples[i] for _ in epochs for i in order.permutation(len(examples)).tolist())
-        self._coming = ahead(load, shuffled, workers=min(8, os.cpu_count() or 1))
+        self._coming = prefetch(load, shuffled, workers=min(8, os.cpu_count() or 1))
         self._held = [next(self._coming).result() for _ in examples[:_POOL_SIZE]]
         self._turns = self._in_turn()
 

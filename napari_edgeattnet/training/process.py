@@ -80,7 +80,7 @@ class Plan(BaseModel):
                 self.output.with_suffix(suffix).unlink(missing_ok=True)
 
 
-class Tuning:
+class TrainingProcess:
     """One run. `report` is called on a worker thread, last with `Ended` or an error."""
 
     def __init__(

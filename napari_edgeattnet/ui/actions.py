@@ -49,7 +49,7 @@ def _done(anyway: bool) -> Run:
 
 
 def _pick(number: int | None) -> Run:
-    return lambda work: teamwork.judging(work).pick(number)
+    return lambda work: teamwork.comparison(work).pick(number)
 
 
 _TABLE: list[tuple[str, str, Run]] = [
@@ -110,7 +110,7 @@ _TABLE: list[tuple[str, str, Run]] = [
         for place in range(6)
     ),
     ("0", "Take the consensus: at this place", _pick(None)),
-    ("Shift+A", "Approve: the frame's labels", lambda work: teamwork.judging(work).approve()),
+    ("Shift+A", "Approve: the frame's labels", lambda work: teamwork.comparison(work).approve()),
     ("Shift+B", "Send back: with a comment on the selected filament", teamwork.send_back),
 ]
 ACTIONS = {text.split(":")[0]: Action(keys.split(), text, run) for keys, text, run in _TABLE}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from napari_edgeattnet.editing import commands
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import Place
-from napari_edgeattnet.review.comparison import Judging
+from napari_edgeattnet.review.comparison import Comparison
 
 if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace
@@ -21,14 +21,14 @@ def toggle_comparing(work: Workspace) -> None:
     work.open_session.set_comparing(not work.open_session.bookmark.comparing)
 
 
-def judging(work: Workspace) -> Judging:
-    if work.open_editor and work.open_session.judging:
-        return work.open_session.judging
+def comparison(work: Workspace) -> Comparison:
+    if work.open_editor and work.open_session.comparison:
+        return work.open_session.comparison
     raise InputError("Press C first, to compare the annotators of this frame.")
 
 
 def step(work: Workspace, by: int) -> str:
-    return show(work, judging(work).step(by))
+    return show(work, comparison(work).step(by))
 
 
 def show(work: Workspace, place: Place) -> str:
@@ -37,6 +37,6 @@ def show(work: Workspace, place: Place) -> str:
 
 
 def send_back(work: Workspace) -> str | None:
-    name = judging(work).addressee
+    name = comparison(work).addressee
     text = work.ask(f"Send back to {name}", "Your comment, pinned to the selected filament:")
-    return None if text is None else judging(work).send_back(text)
+    return None if text is None else comparison(work).send_back(text)

@@ -144,13 +144,13 @@ class Workspace(QObject):
             self.say("")
 
     def _sides(self) -> Mapping[str, Sequence[Filament]]:
-        judging = self.open_session.judging
-        return judging.sides if judging else {}
+        comparison = self.open_session.comparison
+        return comparison.sides if comparison else {}
 
     def _poll(self) -> None:
         if self.session and self.view:
             self.session.poll()
-            if not self.session.is_looking:  # new layers would hold up the first proposals
+            if not self.session.is_analysing:  # new layers would hold up the first proposals
                 self.view.layers.make_another()
             if self.viewer.layers and not self.viewer.layers.selection:
                 self.view.take_keys()

@@ -7,7 +7,7 @@ from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired, scores, tally
 from napari_edgeattnet.evaluation.metrics import multiscale_iou
-from napari_edgeattnet.evaluation.model_comparison import Verdict, compare
+from napari_edgeattnet.evaluation.model_comparison import Recommendation, compare
 from napari_edgeattnet.evaluation.report import all_scores, write_report
 from napari_edgeattnet.filaments import Box, Mask
 
@@ -69,11 +69,11 @@ def test_the_report_stands_alone_and_keeps_text_as_text(labels_file, files, tmp_
 @pytest.mark.parametrize(
     ("old", "new", "verdict"),
     [
-        ([60, 62, 61, 63], [90, 91, 93, 92], Verdict.SWITCH),
-        ([90, 91, 93, 92], [60, 62, 61, 63], Verdict.KEEP),
-        ([60, 90, 60, 90], [95, 60, 95, 60], Verdict.KEEP),
-        ([60, 62], [90, 91], Verdict.UNSURE),
-        ([1, 1, 1], [9, 9, 9], Verdict.KEEP),
+        ([60, 62, 61, 63], [90, 91, 93, 92], Recommendation.SWITCH),
+        ([90, 91, 93, 92], [60, 62, 61, 63], Recommendation.KEEP),
+        ([60, 90, 60, 90], [95, 60, 95, 60], Recommendation.KEEP),
+        ([60, 62], [90, 91], Recommendation.UNSURE),
+        ([1, 1, 1], [9, 9, 9], Recommendation.KEEP),
     ],
 )
 def test_a_switch_must_be_earned(old, new, verdict):

@@ -53,8 +53,8 @@ def test_a_useless_stroke_is_refused(frame, stroke):
 
 def test_attention_is_shared_out_and_depends_on_who_asks(frame, proposals):
     model = load_model()
-    sight = model.look(Stages(frame))
-    first, second = (model.attention(sight, one.mask) for one in proposals[:2])
+    output = model.predict(Stages(frame))
+    first, second = (model.attention(output, one.mask) for one in proposals[:2])
     assert first.mean() == pytest.approx(1, abs=1e-3)
     assert not np.allclose(first, second)
 

@@ -46,17 +46,17 @@ def test_reopening_resumes_and_undo_stays_with_its_frame(session, project):
 def test_a_slow_model_holds_nobody_up_and_its_answer_goes_to_its_own_frame(
     project, suns, monkeypatch
 ):
-    may_answer, threads, look = threading.Event(), set(), Model.look
+    may_answer, threads, predict = threading.Event(), set(), Model.predict
 
     def slowly(model, stages):
         threads.add(threading.current_thread())
         assert may_answer.wait(30)
-        return look(model, stages)
+        return predict(model, stages)
 
-    monkeypatch.setattr(Model, "look", slowly)
+    monkeypatch.setattr(Model, "predict", slowly)
     session = Session(project, "ada")
     session.step(1)
-    assert session.is_looking
+    assert session.is_analysing
     assert not session.editor.labels.filaments
     may_answer.set()
     for sun in (suns[1], suns[0]):

@@ -14,7 +14,7 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import agreement, places
 from napari_edgeattnet.filaments import Chirality, Mask, State, edits
 from napari_edgeattnet.project import export_project
-from napari_edgeattnet.review.comparison import Judging, project_agreement
+from napari_edgeattnet.review.comparison import Comparison, project_agreement
 from napari_edgeattnet.review.gallery import Gallery
 from napari_edgeattnet.review.queue import Choice, Order, Queue
 
@@ -24,7 +24,7 @@ LEFT, RIGHT, UNIDENTIFIABLE = Chirality
 @pytest.fixture
 def judge(team, files):
     editor = Editor(team, files[0], "vera")
-    return editor, Judging(team, editor)
+    return editor, Comparison(team, editor)
 
 
 def exported(project, tmp_path, **options):
@@ -33,23 +33,23 @@ def exported(project, tmp_path, **options):
 
 
 def test_each_kind_of_disagreement_is_found_and_nothing_is_saved_by_looking(judge, team):
-    editor, judging = judge
-    kinds = sorted(place.disagreement for place in judging.disagreements)
+    editor, comparison = judge
+    kinds = sorted(place.disagreement for place in comparison.disagreements)
     assert kinds == ["class", "missed", "outline", "split or merged"]
     assert len(editor.labels.filaments) == 6
     assert team.load(editor.frame.name, "vera") is None
 
 
 def test_the_export_holds_exactly_what_was_approved(judge, team, tmp_path):
-    editor, judging = judge
+    editor, comparison = judge
     name, before = editor.frame.name, project_agreement(team)
-    judging.chosen = "grace"
-    judging.approve()
+    comparison.chosen = "grace"
+    comparison.approve()
     assert list(exported(team, tmp_path, only_approved=True)) == [(name, "grace")]
-    for _ in judging.disagreements:
-        judging.step(1)
-        judging.pick(list(judging.sides).index("truth"))
-    judging.approve()
+    for _ in comparison.disagreements:
+        comparison.step(1)
+        comparison.pick(list(comparison.sides).index("truth"))
+    comparison.approve()
     ((key, approved),) = exported(team, tmp_path, only_approved=True).items()
     truth = team.load(name, "truth").record.labels
     assert key == (name, "vera")
@@ -80,10 +80,10 @@ def test_labels_that_changed_meanwhile_are_not_approved(judge, team, files):
 
 
 def test_a_comment_goes_back_pinned_and_never_out(judge, team, files, tmp_path):
-    editor, judging = judge
-    judging.chosen = "grace"
-    judging.go_to(next(one for one in judging.places if one.disagreement == "class"))
-    judging.send_back("Look at the barbs")
+    editor, comparison = judge
+    comparison.chosen = "grace"
+    comparison.go_to(next(one for one in comparison.places if one.disagreement == "class"))
+    comparison.send_back("Look at the barbs")
     assert (editor.frame.name, "grace") not in exported(team, tmp_path)
     hers = Editor(team, files[0], "grace")
     (comment,) = hers.labels.comments

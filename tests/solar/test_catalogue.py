@@ -43,13 +43,13 @@ def test_tracks_follow_rotation_through_a_split_and_a_miss(records, table_of):
 def test_a_person_can_part_and_join_tracks(records, table_of):
     first, second, third = records
     parted, joined = second.labels.filaments[:2]
-    second = changed(second, 0, parted.judged(track=track_key(second.frame, parted.id)))
+    second = changed(second, 0, parted.updated(track=track_key(second.frame, parted.id)))
     second = changed(
-        second, 1, joined.judged(track=track_key(first.frame, first.labels.filaments[2].id))
+        second, 1, joined.updated(track=track_key(first.frame, first.labels.filaments[2].id))
     )
     a, b, c = np.reshape(
         table_of(
-            [first, second, changed(third, 3, third.labels.filaments[3].judged(track="mine"))]
+            [first, second, changed(third, 3, third.labels.filaments[3].updated(track="mine"))]
         )["track"].tolist(),
         (3, 6),
     )
@@ -61,9 +61,9 @@ def test_a_person_can_part_and_join_tracks(records, table_of):
 def test_each_track_votes_once_and_sources_are_not_pooled(records, table_of):
     first, second, third = records
     flipped = edits.set_class(third.labels.filaments[0], Chirality.LEFT)
-    carried = third.labels.filaments[1].judged(chirality=Chirality.RIGHT, class_by=Decider.CARRIED)
+    carried = third.labels.filaments[1].updated(chirality=Chirality.RIGHT, class_by=Decider.CARRIED)
     third = changed(changed(third, 0, flipped), 1, carried)
-    guesses = tuple(one.judged(class_by=Decider.MODEL) for one in first.labels.filaments[2:4])
+    guesses = tuple(one.updated(class_by=Decider.MODEL) for one in first.labels.filaments[2:4])
     model = replace(first.under("model"), labels=Labels(guesses, State.PROPOSED))
     table = table_of([first, second, third, model, first.under("other")])
     assert set(table["track"][table["track_flips"]]) == {table["track"][0]}

@@ -10,16 +10,16 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.library import known_models
 from napari_edgeattnet.model.weights import Weights
 from napari_edgeattnet.project.exchange import snapshot
-from napari_edgeattnet.training.process import Plan, Request, Tuning
+from napari_edgeattnet.training.process import Plan, Request, TrainingProcess
 
 WINDOW = """
 import sys, time
 from functools import partial
 from napari_edgeattnet.project.exchange import snapshot
 from napari_edgeattnet.project import Project
-from napari_edgeattnet.training.process import Plan, Request, Tuning
+from napari_edgeattnet.training.process import Plan, Request, TrainingProcess
 report = lambda event: event.kind == "stepped" and print(run.process.pid, flush=True)
-run = Tuning(lambda: Plan.of(Request(), partial(snapshot, Project(sys.argv[1]))), report)
+run = TrainingProcess(lambda: Plan.of(Request(), partial(snapshot, Project(sys.argv[1]))), report)
 time.sleep(300)
 """
 
@@ -47,7 +47,7 @@ def test_a_killed_run_is_reported(labelled):
         heard.append(event)
         run.process.kill()
 
-    run = Tuning(lambda: Plan.of(Request(), partial(snapshot, labelled)), report)
+    run = TrainingProcess(lambda: Plan.of(Request(), partial(snapshot, labelled)), report)
     run.wait()
     assert "killed" in str(heard[-1])
     assert list(known_models()) == ["default"]

@@ -115,7 +115,7 @@ def test_corrections_weigh_more_and_what_is_out_of_scope_nothing(records, files,
     record = records[0]
     proposed, ignored, *rest = record.labels.filaments
     start = proposed.spine[0]
-    barbed = edits.add_barb(proposed.judged(model="m"), start, start - 25, Stages(frame).contrast)
+    barbed = edits.add_barb(proposed.updated(model="m"), start, start - 25, Stages(frame).contrast)
     labels = Labels((barbed, edits.set_scope(ignored, False)), State.DONE, (rest[0].outline,))
     example = Example(replace(record, labels=labels), files[0])
     whole = UNTRAINED["compact"].preprocessing.but(side=2048)

@@ -11,7 +11,7 @@ PATIENCE = 180_000
 def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
     dock = person.open_dock("Fine-tune")
     person.push(dock.buttons["Fine-tune"])
-    qtbot.waitUntil(lambda: dock.tuner.progress > 0, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: dock.training.progress > 0, timeout=PATIENCE)
     person.press("1")
     assert person.editor.revision == 1
     person.push(dock.buttons["Stop"])
@@ -20,7 +20,7 @@ def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
     (plan,) = models_folder().glob("*.plan")
     plan.write_text(plan.read_text().replace("--minutes=5.0", "--minutes=0.04"))  # to save time
     person.push(dock.buttons["Resume"])
-    qtbot.waitUntil(lambda: not dock.tuner.is_running, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: not dock.training.is_running, timeout=PATIENCE)
     assert "Too few frames to tell" in dock.status.text()
     assert all(len(line.get_xdata()) for line in dock.curves.lines.values())
     assert dock.models.model().rowCount() == 3
@@ -29,7 +29,7 @@ def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
     qtbot.waitUntil(lambda: dock.findChild(TwoModels).column.count() > 1, timeout=PATIENCE)
     person.push(dock.buttons["Switch to it"])
     person.workspace.session.wait()
-    assert person.editor.look.model_name == dock.tuner.newest
+    assert person.editor.analysis.model_name == dock.training.newest
 
 
 def test_every_field_reaches_the_run(sit_down, project, qtbot, labels_file, files, tmp_path):
@@ -42,7 +42,7 @@ def test_every_field_reaches_the_run(sit_down, project, qtbot, labels_file, file
 
     def run():
         person.push(dock.buttons["Fine-tune"])
-        qtbot.waitUntil(lambda: not dock.tuner.is_running, timeout=PATIENCE)
+        qtbot.waitUntil(lambda: not dock.training.is_running, timeout=PATIENCE)
         return dock.status.text()
 
     assert "no frame is marked done" in run()
@@ -54,6 +54,6 @@ def test_every_field_reaches_the_run(sit_down, project, qtbot, labels_file, file
     assert "device cuda:99" in run()
     form.device.value = "cpu"
     run()
-    card = read_card(known_models()[dock.tuner.newest])
+    card = read_card(known_models()[dock.training.newest])
     assert (card.parent, card.recipes[-1]["minutes"]) == ("mine", 0.01)
     assert {file.stem for file in files} <= {*card.training_frames, *card.validation_frames}

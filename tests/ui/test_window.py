@@ -47,7 +47,9 @@ def test_one_key_steps_through_stages_that_are_computed_when_shown(person):
         assert layers[stage.name].visible
         assert np.ptp(layers[stage.name].data) > 0
         if stage.name == "Model input":
-            assert np.array_equal(layers[stage.name].data, person.editor.look.sight.model_input)
+            assert np.array_equal(
+                layers[stage.name].data, person.editor.analysis.output.model_input
+            )
 
 
 def test_the_sun_is_shown_before_the_overlays_are_made(sit_down, project, monkeypatch):

@@ -12,7 +12,7 @@ def accept(filament: Filament) -> Filament:
     """Take the outline, spine and class as they stand."""
     if not filament.is_pending:
         return filament
-    return filament.judged(
+    return filament.updated(
         outline_by=filament.outline_by.accepted,
         spine_by=filament.spine_by.accepted,
         class_by=filament.class_by.accepted,
@@ -21,7 +21,7 @@ def accept(filament: Filament) -> Filament:
 
 def set_class(filament: Filament, chirality: Chirality) -> Filament:
     """Choose the class, which also accepts the filament."""
-    return accept(filament).judged(
+    return accept(filament).updated(
         chirality=Chirality(chirality), class_by=Decider.CHOSEN, approved_by=None, overruled=None
     )
 
@@ -29,15 +29,15 @@ def set_class(filament: Filament, chirality: Chirality) -> Filament:
 def approve(filament: Filament, reviewer: str, chirality: Chirality | None = None) -> Filament:
     """A reviewer's word on somebody's filament. A class that they overrule is remembered."""
     if chirality in (None, filament.chirality):
-        return filament.judged(approved_by=reviewer)
+        return filament.updated(approved_by=reviewer)
     own = filament.annotated_class
     overruled = None if chirality == own else own
-    return set_class(filament, chirality).judged(approved_by=reviewer, overruled=overruled)
+    return set_class(filament, chirality).updated(approved_by=reviewer, overruled=overruled)
 
 
 def set_scope(filament: Filament, in_scope: bool) -> Filament:
     """A filament out of scope is real, but neither exported nor trained on as background."""
-    return filament.judged(in_scope=in_scope)
+    return filament.updated(in_scope=in_scope)
 
 
 def delete(labels: Labels, filament: Filament) -> Labels:

@@ -20,7 +20,7 @@ class Stage(NamedTuple):
     limits: tuple[float, float] = (0, 1)
     colormap: str = "gray"
     # What, besides the frame, makes the picture out of date when it changes.
-    depends_on: Callable[[Editor], object] = lambda editor: editor.look
+    depends_on: Callable[[Editor], object] = lambda editor: editor.analysis
 
     @property
     def is_photograph(self) -> bool:
@@ -33,32 +33,34 @@ def _preprocessed(name: str) -> Callable[[Editor], Picture]:
 
 
 def _model_input(editor: Editor) -> Picture | None:
-    look = editor.look
-    return Picture(look.sight.model_input, look.sight.canvas.box) if look else None
+    analysis = editor.analysis
+    return Picture(analysis.output.model_input, analysis.output.canvas.box) if analysis else None
 
 
 def _edge_map(editor: Editor) -> Picture | None:
-    edges = editor.look.sight.edge_map if editor.look else None
+    edges = editor.analysis.output.edge_map if editor.analysis else None
     return None if edges is None else Picture(edges)
 
 
 def _probability(editor: Editor) -> Picture | None:
-    return Picture(editor.look.sight.probability) if editor.look else None
+    return Picture(editor.analysis.output.probability) if editor.analysis else None
 
 
 def _attention(editor: Editor) -> Picture | None:
-    look, selected = editor.look, editor.selected
-    shares = look.model.attention(look.sight, selected.mask) if look and selected else None
+    analysis, selected = editor.analysis, editor.selected
+    shares = (
+        analysis.model.attention(analysis.output, selected.mask) if analysis and selected else None
+    )
     return (
-        Picture(shares / shares.max(), look.sight.canvas.box)
-        if look and shares is not None
+        Picture(shares / shares.max(), analysis.output.canvas.box)
+        if analysis and shares is not None
         else None
     )
 
 
 FRAME = Stage("Frame", lambda editor: Picture(editor.frame.image), (0, 255))
 ATTENTION = Stage(
-    "Attention", _attention, colormap="inferno", depends_on=lambda one: (one.look, one.selected)
+    "Attention", _attention, colormap="inferno", depends_on=lambda one: (one.analysis, one.selected)
 )
 STAGES = (
     FRAME,

@@ -147,7 +147,7 @@ class View(QObject):
             self.barb = None
         if self._is_new("masks", *(filament.outline for filament in filaments)):
             self.layers.show_masks(filaments, editor.frame.shape)
-        if self._is_new(OUTLINES, editor.labels, selected, editor.look, sides := self.sides()):
+        if self._is_new(OUTLINES, editor.labels, selected, editor.analysis, sides := self.sides()):
             lines = [
                 drawing.outline(one, drawing.FAINT, dashed=True)
                 for one in ([] if sides else editor.faint)

@@ -124,5 +124,7 @@ def next_step(editor: Editor) -> str:
 
 
 def model_line(session: Session) -> str:
-    look = session.editor and session.editor.look
-    return f"{look.model_name} on the {look.model.device}" if look else "Model: not ready"
+    analysis = session.editor and session.editor.analysis
+    return (
+        f"{analysis.model_name} on the {analysis.model.device}" if analysis else "Model: not ready"
+    )

@@ -2,7 +2,7 @@
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.review import Session
-from napari_edgeattnet.review.comparison import Judging, project_agreement
+from napari_edgeattnet.review.comparison import Comparison, project_agreement
 from napari_edgeattnet.ui import teamwork
 from napari_edgeattnet.ui.canvas.drawing import annotator_colour
 from napari_edgeattnet.ui.docks.panel import Panel
@@ -45,13 +45,13 @@ class ComparePanel(Panel):
         self.disagreements.chosen.connect(self._choose_place)
 
     def _choose_record(self, place: int) -> None:
-        teamwork.judging(self.workspace).chosen = self._names[place]
+        teamwork.comparison(self.workspace).chosen = self._names[place]
         self.refresh()
 
     def _choose_place(self, place: int) -> None:
-        judging = teamwork.judging(self.workspace)
+        comparison = teamwork.comparison(self.workspace)
         self.workspace.say(
-            teamwork.show(self.workspace, judging.go_to(judging.disagreements[place]))
+            teamwork.show(self.workspace, comparison.go_to(comparison.disagreements[place]))
         )
 
     def _report(self) -> None:
@@ -65,23 +65,23 @@ class ComparePanel(Panel):
         self.workspace.in_background("Comparing all frames…", report)
 
     def show_session(self, session: Session) -> None:
-        judging = session.judging
+        comparison = session.comparison
         self.check([session.bookmark.comparing and "Compare"])
-        if judging and session.editor:
-            self._show(judging, session.annotator, session.editor.labels.state)
+        if comparison and session.editor:
+            self._show(comparison, session.annotator, session.editor.labels.state)
             return
         self.summary.setText(_INTRODUCTION)
         self.verdict.setText("")
         for table in (self.records, self.disagreements):
             table.fill(0, lambda _: (), None)
 
-    def _show(self, judging: Judging, me: str, own_state: str) -> None:
-        sides, places, here = list(judging.sides), judging.disagreements, judging.place
-        names = self._names = list(dict.fromkeys([*sides, *judging.saved, me]))
+    def _show(self, comparison: Comparison, me: str, own_state: str) -> None:
+        sides, places, here = list(comparison.sides), comparison.disagreements, comparison.place
+        names = self._names = list(dict.fromkeys([*sides, *comparison.saved, me]))
 
         def record(place: int) -> tuple[str, ...]:
             name = names[place]
-            state = own_state if name == me else judging.saved[name].record.labels.state
+            state = own_state if name == me else comparison.saved[name].record.labels.state
             if name not in sides:
                 return "", f"{name} (resolved)", "", "draft" if state == "proposed" else state
             drawn = here.versions[name] if here else ()
@@ -102,15 +102,15 @@ class ComparePanel(Panel):
             return str(place + 1), str(places[place].disagreement), " / ".join(letters)
 
         self.records.swatches = [annotator_colour(place) for place in range(len(sides))]
-        self.records.fill(len(names), record, names.index(judging.subject))
+        self.records.fill(len(names), record, names.index(comparison.subject))
         self.disagreements.fill(
             len(places), disagreement, places.index(here) if here in places else None
         )
-        found = f"{counted(len(places), 'disagreement')}. {judging.agreement or ''}"
+        found = f"{counted(len(places), 'disagreement')}. {comparison.agreement or ''}"
         self.summary.setText(found if sides else "Nobody else has finished this frame.")
         whose = (
             "your labels, as now shown in green"
-            if judging.subject == me
-            else f"{judging.subject}'s labels as they are"
+            if comparison.subject == me
+            else f"{comparison.subject}'s labels as they are"
         )
         self.verdict.setText(f"Shift+A approves {whose}. Click a row above to choose.")

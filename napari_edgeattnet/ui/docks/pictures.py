@@ -12,7 +12,7 @@ from qtpy.QtGui import QPixmap
 from qtpy.QtWidgets import QDialog, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.editing.analysis import look_at
+from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.figures import draw_outlines
 from napari_edgeattnet.filaments import Filament
@@ -102,7 +102,7 @@ class TwoModels(_Window):
     def _ask(self, device: str | None) -> None:
         answer: list[list[Filament]] | InputError
         try:
-            answer = [look_at(self._editor.stages, one, device).proposals for one in self._models]
+            answer = [analyse(self._editor.stages, one, device).proposals for one in self._models]
         except InputError as error:
             answer = error
         with suppress(RuntimeError):  # closed meanwhile

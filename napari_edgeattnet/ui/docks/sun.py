@@ -9,14 +9,14 @@ from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, curves
 from napari_edgeattnet.review import Session, timeline
-from napari_edgeattnet.solar import Measures, Sighting, Viewpoint, flips, measure
+from napari_edgeattnet.solar import Measures, TrackPoint, Viewpoint, flips, measure
 from napari_edgeattnet.ui.canvas.layers import GRID
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
 lazy from napari_edgeattnet.archive.fetch import Fetch
 
-Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[Sighting]]]
+Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[TrackPoint]]]
 
 
 class SunPanel(Panel):
@@ -42,7 +42,7 @@ class SunPanel(Panel):
         self._findings: Findings = None, {}, {}
         self._asked: tuple[object, ...] = ()
         self._is_asking = False
-        self._seen: list[Sighting] = []
+        self._seen: list[TrackPoint] = []
         self.track.chosen.connect(self._visit)
         workspace.pointed.connect(self._show_cursor)
 

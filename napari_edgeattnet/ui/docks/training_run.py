@@ -7,11 +7,11 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.training.events import Event
-from napari_edgeattnet.training.process import Plan, Tuning
+from napari_edgeattnet.training.process import Plan, TrainingProcess
 from napari_edgeattnet.ui.workspace import Workspace
 
 
-class Tuner(QObject):
+class TrainingRun(QObject):
     changed = Signal()
     _heard = Signal(object)  # carries a worker's report to the GUI thread
 
@@ -22,7 +22,7 @@ class Tuner(QObject):
         self.has_failed = False
         self.progress = 0.0
         self.newest: str | None = None
-        self.run: Tuning | None = None
+        self.run: TrainingProcess | None = None
         self._heading = ""
         self._workspace = workspace
         self._heard.connect(self._hear)
@@ -51,7 +51,7 @@ class Tuner(QObject):
         self.changed.emit()
 
     def _launch(self, plan: Callable[[], Plan]) -> None:
-        self.run = Tuning(plan, self._report)
+        self.run = TrainingProcess(plan, self._report)
         self.tell("Starting…")
 
     def _report(self, event: Event | InputError) -> None:

@@ -16,7 +16,7 @@ from napari_edgeattnet.project.exchange import snapshot
 from napari_edgeattnet.training.job import pictures_of
 from napari_edgeattnet.training.process import Plan, Request
 from napari_edgeattnet.ui.docks.pictures import Curves, TwoModels, show_picture
-from napari_edgeattnet.ui.docks.training_run import Tuner
+from napari_edgeattnet.ui.docks.training_run import TrainingRun
 from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
 from napari_edgeattnet.ui.workspace import Workspace
 
@@ -27,7 +27,7 @@ class TuningDock(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
         self.workspace = Workspace.of(napari_viewer)
-        self.tuner = self.workspace.findChild(Tuner) or Tuner(self.workspace)
+        self.training = self.workspace.findChild(TrainingRun) or TrainingRun(self.workspace)
         self._cards = _readable_cards()
         self._chosen: str | None = None
         self.form = Container(
@@ -59,8 +59,8 @@ class TuningDock(QWidget):
         self.models, self.details = Table({"Model": 0, "PQ": 40, "Dice": 40, "": 48}), label()
         self.buttons = {
             "Fine-tune": button("Fine-tune", self._start),
-            "Stop": button("Stop", self.tuner.stop),
-            "Resume": button("Resume", self.tuner.resume),
+            "Stop": button("Stop", self.training.stop),
+            "Resume": button("Resume", self.training.resume),
             "Pictures": button("Pictures", self._show_pictures),
             "Switch to it": button("Switch to it", self._switch),
             "Side by side": button("Side by side", self._compare),
@@ -68,7 +68,7 @@ class TuningDock(QWidget):
         self._lay_out()
         self.form.source.changed.connect(self._refresh)
         self.models.chosen.connect(self._choose)
-        self.tuner.changed.connect(self._on_progress)
+        self.training.changed.connect(self._on_progress)
         self._on_progress()
 
     def sizeHint(self) -> QSize:  # noqa: N802
@@ -106,10 +106,10 @@ class TuningDock(QWidget):
         try:
             request, project = self.request(), session.project if session else None
         except InputError as error:
-            self.tuner.tell(error)
+            self.training.tell(error)
         else:
             labels = partial(snapshot, project) if project else None
-            self.tuner.start(lambda: Plan.of(request, labels))
+            self.training.start(lambda: Plan.of(request, labels))
 
     def _in_use(self) -> str:
         session = self.workspace.session
@@ -122,7 +122,9 @@ class TuningDock(QWidget):
 
     def _switch(self) -> None:
         if self.workspace.session is None or self._chosen is None:
-            self.tuner.tell(InputError("Open frames first: the choice is kept with their project."))
+            self.training.tell(
+                InputError("Open frames first: the choice is kept with their project.")
+            )
             return
         self.workspace.session.switch_model(self._chosen)
         self.form.start.value = self._chosen
@@ -130,7 +132,7 @@ class TuningDock(QWidget):
 
     def _compare(self) -> None:
         if self.workspace.editor is None or self._chosen is None:
-            self.tuner.tell(InputError("Open a frame first."))
+            self.training.tell(InputError("Open a frame first."))
         else:
             TwoModels(
                 self.workspace.editor, [self._in_use(), self._chosen], self.workspace.device, self
@@ -146,19 +148,19 @@ class TuningDock(QWidget):
         return path if path and path.exists() else None
 
     def _on_progress(self) -> None:
-        tuner = self.tuner
-        self.bar.setValue(round(100 * tuner.progress))
-        self.curves.plot(tuner.events)
-        self.status.setText(tuner.status)
-        self.status.setStyleSheet(WARNING_STYLE if tuner.has_failed else "")
-        if not tuner.is_running:
+        training = self.training
+        self.bar.setValue(round(100 * training.progress))
+        self.curves.plot(training.events)
+        self.status.setText(training.status)
+        self.status.setStyleSheet(WARNING_STYLE if training.has_failed else "")
+        if not training.is_running:
             self._cards = _readable_cards()
-            self._chosen = tuner.newest if tuner.newest in self._cards else self._chosen
+            self._chosen = training.newest if training.newest in self._cards else self._chosen
             self.form.start.reset_choices()
         self._refresh()
 
     def _refresh(self) -> None:
-        cards, in_use, running = list(self._cards.items()), self._in_use(), self.tuner.is_running
+        cards, in_use, running = list(self._cards.items()), self._in_use(), self.training.is_running
         self.form.file.visible = self.form.images.visible = self.form.source.value == FILE
         self.form.enabled = not running
 
