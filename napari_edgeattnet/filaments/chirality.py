@@ -21,6 +21,10 @@ class Chirality(IntEnum):
         return {Chirality.LEFT: -1, Chirality.RIGHT: 1}.get(self, 0)
 
     @property
+    def opposite(self) -> Chirality:
+        return Chirality.of_sign(-self.sign)
+
+    @property
     def word(self) -> str:
         return self.name.capitalize()
 

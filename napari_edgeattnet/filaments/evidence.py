@@ -148,8 +148,9 @@ def gather_clues(
         directions = curves.unit(lines[:, 1] - lines[:, 0])
         pointing = mean_slant(lines[:, 0], directions) * np.sqrt(len(lines))
     extent = np.sqrt(min(3 * len(line), 400))
-    as_seen, from_above = np.array([outline * extent, threads * extent, pointing]).T
-    return Clues(as_seen, from_above, float(threads[0]), mu)
+    sign = -1 if frame and frame.is_mirrored else 1
+    as_seen, from_above = sign * np.array([outline * extent, threads * extent, pointing]).T
+    return Clues(as_seen, from_above, sign * float(threads[0]), mu)
 
 
 def _deprojection(disk: Disk, point: np.ndarray) -> tuple[float, np.ndarray]:

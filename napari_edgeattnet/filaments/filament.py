@@ -28,11 +28,17 @@ class Decider(StrEnum):
     ACCEPTED = "accepted"  # a person took what was suggested
     CHOSEN = "chosen"  # a person drew or chose it
     IMPORTED = "imported"
+    REVIEWED = "reviewed"  # a reviewer gave a class where the annotator gave none
     CARRIED = "carried"  # from an earlier frame; accepting it does not make it a fresh opinion
 
     @property
     def accepted(self) -> Decider:
         return Decider.ACCEPTED if self is Decider.MODEL else self
+
+    @property
+    def has_vote(self) -> bool:
+        """Whether a class decided in this way is the annotator's own opinion of this frame."""
+        return self in (Decider.ACCEPTED, Decider.CHOSEN, Decider.IMPORTED)
 
     @property
     def is_suggested(self) -> bool:
@@ -79,6 +85,7 @@ class Filament:
     approved_by: str | None = None  # a reviewer, for as long as outline and class stay as they are
     overruled: Chirality | None = None  # the annotator's class, where the reviewer gave another
     published: Mapping[str, Any] = frozendict()  # imported fields that we keep
+    is_mirrored: bool = False  # as its frame is; bearings are always the Sun's own
     evidence: Evidence | None = None  # see `described`
 
     @property
@@ -113,12 +120,18 @@ class Filament:
         barbs += [mark for mark in marks if mark.status is not BarbStatus.REMOVED]
         barbs.sort(key=lambda barb: np.linalg.norm(self.spine - barb.root, axis=1).argmin())
         borne = zip(barbs, bearings(barbs, self.spine), strict=True)
-        return tuple(replace(barb, bearing=bearing) for barb, bearing in borne)
+        return tuple(
+            replace(barb, bearing=bearing.opposite if self.is_mirrored else bearing)
+            for barb, bearing in borne
+        )
 
     @property
     def handedness(self) -> float:
         """The evidence for chirality, from -1 (left) to +1 (right)."""
-        return (self.evidence or weigh_evidence(self.mask, self.spine, self.barbs)).handedness
+        if self.evidence:
+            return self.evidence.handedness
+        as_seen = weigh_evidence(self.mask, self.spine, self.barbs).handedness
+        return -as_seen if self.is_mirrored else as_seen
 
     @property
     def annotated_class(self) -> Chirality:
@@ -161,6 +174,8 @@ class Filament:
 
     def described(self, frame: Frame) -> Filament:
         """With its evidence weighed. The class follows that unless somebody has decided it."""
+        if self.is_mirrored != frame.is_mirrored:
+            return replace(self, is_mirrored=frame.is_mirrored, evidence=None).described(frame)
         if self.evidence is not None:
             return self
         evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame, self.model is not None)

@@ -25,6 +25,7 @@ class Frame:
     time: datetime | None = None  # UTC
     telescope: str | None = GONG
     may_be_mirrored: bool = False
+    is_mirrored: bool = False  # east is to the right of north, so every bearing is swapped
     north_is_up: bool = True
     stated_disk: Disk | None = None  # the header's, where it agrees with the image
 
