@@ -11,7 +11,7 @@ from napari_edgeattnet.coco.record import Record, record_of
 from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.frames import gong_time
-from napari_edgeattnet.frames.names import ROBOFLOW_TAG
+from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG
 
 LARGEST_FILE = 2**30
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG
 
 FITS_SUFFIXES = tuple(
     base + packing for base in (".fits", ".fts", ".fit") for packing in (".fz", ".gz", "")
@@ -27,8 +28,6 @@ SITES = {
 
 _GONG_NAME = re.compile(r"(?<!\d)(\d{14})([BCLMTU])h", re.IGNORECASE)
 _STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
-# What labelling tools add to the name of an uploaded file.
-ROBOFLOW_TAG = re.compile(r"_(jpe?g|png|tiff?)\.rf\.\w+", re.IGNORECASE)
 _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
 
 

@@ -61,11 +61,11 @@ class Quality:
         grey = cv2.convertScaleAbs(
             np.where(self._radial(coarse) < 0.97, coarse, np.float32(1)), alpha=160
         )
-        return np.asarray(cv2.medianBlur(grey, 9) / 160)
+        return np.divide(cv2.medianBlur(grey, 9), 160)
 
     def _radial(self, cells: np.ndarray) -> np.ndarray:
         y, x = (np.indices(cells.shape) + 0.5) * _CELL * self._disk.scale
-        return np.hypot(x - self._disk.x, y - self._disk.y) / self._disk.radius
+        return np.asarray(np.hypot(x - self._disk.x, y - self._disk.y) / self._disk.radius)
 
     @cached_property
     def is_cloudy(self) -> bool:
