@@ -1,8 +1,8 @@
 """Reading a MAGFiLO or COCO file."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from napari_edgeattnet.coco import schema
@@ -16,10 +16,29 @@ from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG
 LARGEST_FILE = 2**30
 
 
-def read_records(path: Path | str, categories: Mapping[str, str] | None = None) -> list[Record]:
+Sizes = Callable[[str], tuple[int, int] | None]  # an image's height and width, by its file_name
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    records: list[Record]
+    remarks: list[str]  # what was left out or assumed, as sentences for the user
+
+
+def read_records(
+    path: Path | str, categories: Mapping[str, str] | None = None, sizes: Sizes | None = None
+) -> list[Record]:
+    """The records of `read_label_file`."""
+    return read_label_file(path, categories, sizes).records
+
+
+def read_label_file(
+    path: Path | str, categories: Mapping[str, str] | None = None, sizes: Sizes | None = None
+) -> LabelFile:
     """Every image record of a file. Raises InputError, naming the file and the broken entry.
 
     `categories` says what some of the file's category names stand for: a class, or "skip".
+    `sizes` is asked about the images that state no size.
     """
     path = Path(path)
     with blaming(path, RecursionError):
@@ -35,12 +54,20 @@ def read_records(path: Path | str, categories: Mapping[str, str] | None = None) 
         names = _category_names(document, categories or {})
         origin = {key: raw[key] for key in ("info", "licenses") if raw.get(key)}
         records = [
-            record_of(image, _kept(annotations, names), names, origin)
+            record_of(_sized(image, sizes), _kept(annotations, names), names, origin)
             for image, annotations in _grouped(document)
             # Label Studio lists the images that nobody has opened, without their sizes.
             if annotations or image.get("width", 0) is not None
         ]
-        return _told_apart(records)
+        return LabelFile(_told_apart(records), [])
+
+
+def _sized(image: Json, sizes: Sizes | None) -> Json:
+    name = image.get("file_name")
+    if (image.get("height") and image.get("width")) or not isinstance(name, str):
+        return image
+    shape = (sizes and sizes(name)) or (gong_time(name) and (2048, 2048))
+    return image | {"height": shape[0], "width": shape[1]} if shape else image
 
 
 def check_format(notes: object) -> None:
