@@ -1,6 +1,8 @@
 """FITS files. Their first row is south, so this is the one place where rows are flipped."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +40,19 @@ def read_fits(path: Path) -> Observation:
     return Observation(_rendered(counts), time, telescope, oriented, upright, disk)
 
 
+def fits_size(path: Path) -> tuple[int, int]:
+    with _image_unit(path) as unit:
+        return unit.shape[-2], unit.shape[-1]
+
+
 def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
+    with _image_unit(path) as unit:
+        counts = unit.data.reshape(unit.shape[-2:]).astype(np.float32)
+        return np.nan_to_num(counts, posinf=0, neginf=0), unit.header
+
+
+@contextmanager
+def _image_unit(path: Path) -> Iterator[fits.ImageHDU]:
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore", AstropyWarning)  # old headers bend the standard
         try:
@@ -48,8 +62,8 @@ def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
                         check_size(unit.shape)
                         if np.prod(unit.shape[:-2]) > 1:
                             raise InputError("is a cube; save each frame as its own file")
-                        counts = unit.data.reshape(unit.shape[-2:]).astype(np.float32)
-                        return np.nan_to_num(counts, posinf=0, neginf=0), unit.header
+                        yield unit
+                        return
         except InputError:
             raise
         except Exception as error:  # each decompressor has its own exception for damaged data
