@@ -10,7 +10,8 @@ import typer
 from napari_edgeattnet.cli.terminal import tell
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
-lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.coco.detections import read_predictions
+lazy from napari_edgeattnet.coco.reading import read_label_file
 lazy from napari_edgeattnet.evaluation import paired, scores
 lazy from napari_edgeattnet.evaluation.metrics import TITLES
 lazy from napari_edgeattnet.evaluation.report import write_report
@@ -31,12 +32,24 @@ def evaluate(
         list[Path] | None,
         typer.Option(metavar="DIR", help="Frames for the report; by default beside TRUTH."),
     ] = None,
+    min_score: Annotated[
+        float, typer.Option(help="Leave out another detector's filaments below this score.")
+    ] = 0.5,
 ) -> None:
-    """Score predictions against labels, paired by frame name."""
+    """Score predictions against labels, paired by frame. They may be COCO's list of detections."""
 
-    records, predictions = read_records(truth), read_records(predicted)
+    labels = read_label_file(truth)
+    predictions, records = read_predictions(predicted, labels), labels.records
     with blaming(predicted):
-        pairs = paired(records, predictions)
+        pairs = paired(records, predictions.records, min_score)
+    for path, found in ((truth, labels), (predicted, predictions)):
+        for remark in found.remarks:
+            tell(f"{path.name}: {remark}")
+    if doubtful := sum(len(pair.proposals or ()) - len(pair.confident) for pair in pairs):
+        tell(
+            f"Left out {counted(doubtful, 'detection')} with a score under {min_score:g}. "
+            "--min-score sets that."
+        )
     unpredicted = sum(pair.proposals is None for pair in pairs)
     if only_predicted:
         pairs = [pair for pair in pairs if pair.proposals is not None]

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 from pycocotools import mask as coco_mask
-from pydantic import TypeAdapter
 
-from napari_edgeattnet.coco import schema
+from napari_edgeattnet.coco import run_lengths, schema
+from napari_edgeattnet.coco.attributes import agreeing
 from napari_edgeattnet.coco.categories import AMBIGUOUS, category_of
+from napari_edgeattnet.coco.geometry import polygons_of
 from napari_edgeattnet.coco.schema import KEY, Json
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.filaments import Barb, BarbStatus, Chirality, Decider, Filament, Outline
 
 _GEOMETRY = ("segmentation", "area", "bbox")
-_POLYGONS = TypeAdapter(list[schema.Points])
 
 
 def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, str]) -> Filament:
@@ -23,7 +23,7 @@ def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, 
         annotation = schema.Annotation.model_validate(raw)
         if str(annotation.category_id) not in category_names:
             raise InputError(f"category {annotation.category_id} is not in the file's categories")
-        category = category_of(category_names[str(annotation.category_id)], annotation.attributes)
+        category = category_of(category_names[str(annotation.category_id)])
         geometry = {key: raw[key] for key in _GEOMETRY if key in raw}
         geometry["segmentation"] = _checked(raw.get("segmentation"), shape)
     notes = annotation.edgeattnet
@@ -59,19 +59,11 @@ def outline_of(polygons: list[list[float]], shape: tuple[int, int]) -> Outline:
 
 def _checked(segmentation: Any, shape: tuple[int, int]) -> Any:
     if isinstance(segmentation, dict):
-        runs = schema.RunLengths.model_validate(segmentation)
-        if runs.size != shape:
-            raise InputError(f"its mask is {runs.size}, but its image is {shape}")
-        packed = runs.model_dump()
-        if isinstance(runs.counts, list):
-            if sum(runs.counts) != shape[0] * shape[1]:
-                raise InputError("its run lengths do not add up to the image")
-            packed = coco_mask.frPyObjects(packed, *shape)
-        if not 0 < coco_mask.area(packed) <= shape[0] * shape[1]:
-            raise InputError("its mask is empty or damaged")
+        packed = run_lengths.packed(segmentation, shape)
+        if not coco_mask.area(packed):
+            raise InputError("its mask is empty")
         return packed
-    with blaming("segmentation"):
-        polygons = [polygon for polygon in _POLYGONS.validate_python(segmentation or []) if polygon]
+    polygons = polygons_of(segmentation)
     if not polygons:
         raise InputError("has no outline (segmentation)")
     return polygons
@@ -91,7 +83,7 @@ def annotation_of(filament: Filament, *, with_anatomy: bool) -> Json:
     is_as_published = {filament.outline_by, filament.spine_by, filament.class_by} == {imported}
     if filament.marked_barbs or filament.track or filament.approved_by or not is_as_published:
         annotation[KEY] = _notes(filament, with_anatomy)
-    return annotation
+    return agreeing(annotation) if with_anatomy else annotation
 
 
 def _notes(filament: Filament, with_anatomy: bool) -> Json:

@@ -1,6 +1,7 @@
-"""MAGFiLO's categories, and what other files' category names mean."""
+"""MAGFiLO's categories, and what other files' names for them mean."""
 
 import re
+from functools import lru_cache
 
 from napari_edgeattnet.coco.schema import Json
 from napari_edgeattnet.errors import InputError
@@ -10,35 +11,42 @@ SKIP = "skip"  # what a category that is no filament can be mapped to
 AMBIGUOUS = 4  # in some copies of MAGFiLO; shown as Unidentifiable, and kept while untouched
 NAMES = {**{int(chirality): chirality.word for chirality in Chirality}, AMBIGUOUS: "Ambiguous"}
 
-_WORDS = {
-    Chirality.LEFT: {"left", "sinistral"},
-    Chirality.RIGHT: {"right", "dextral"},
-    Chirality.UNIDENTIFIABLE: {"unidentifiable", "unidentified", "unknown"},
-    AMBIGUOUS: {"ambiguous"},
-}
+CATEGORY_BY_WORD = frozendict(
+    dict.fromkeys(["left", "sinistral"], int(Chirality.LEFT))
+    | dict.fromkeys(["right", "dextral"], int(Chirality.RIGHT))
+    | dict.fromkeys(["unidentifiable", "unidentified", "unknown"], int(Chirality.UNIDENTIFIABLE))
+    | {"ambiguous": AMBIGUOUS}
+)
+_OTHER_THINGS = {"not", "non", "no", "spine", "spines", "barb", "limb"}
 
 
-def category_of(name: str, attributes: object = None) -> int:
-    """MAGFiLO's id for a category name. A number alone never says which chirality it is."""
-    if isinstance(attributes, dict):
-        name = " ".join(
-            [name, *(str(attributes[key]) for key in attributes if key.lower() == "chirality")]
-        )
-    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    matches = [int(category) for category, known in _WORDS.items() if words & known]
-    if len(matches) == 1 and not words & {"not", "non", "no"}:
-        return matches[0]
-    if words in (
-        {"filament"},
-        {"filaments"},
-        {"solar", "filament"},
-        {"solar", "filaments"},
-    ) and not re.search(r"\d", name):
-        return int(Chirality.UNIDENTIFIABLE)
+@lru_cache(1024)
+def words_of(name: str) -> frozenset[str]:
+    """The words and numbers of a name in any style: leftFilament, LEFT_FILAMENT, left-filament."""
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+@lru_cache(1024)
+def stated_category(name: str) -> int | None:
+    """MAGFiLO's id for a category's name, or None for a plain "filament".
+
+    A number alone never says which chirality it is.
+    """
+    words = words_of(name)
+    stated = {CATEGORY_BY_WORD[word] for word in words if word in CATEGORY_BY_WORD}
+    if len(stated) == 1 and not words & _OTHER_THINGS:
+        return stated.pop()
+    if words - {"solar"} in ({"filament"}, {"filaments"}):
+        return None
     raise InputError(
         f"category {name!r} is none of Left, Right, Unidentifiable or Filament; "
         "say what it is with `edgeattnet import --category`"
     )
+
+
+def category_of(name: str) -> int:
+    """MAGFiLO's id for a category's name."""
+    return stated_category(name) or int(Chirality.UNIDENTIFIABLE)
 
 
 def category_list(used: set[int]) -> list[Json]:

@@ -1,28 +1,33 @@
 """Reading a MAGFiLO or COCO file."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from napari_edgeattnet.coco import schema
-from napari_edgeattnet.coco.categories import SKIP
+from napari_edgeattnet.coco.categories import NAMES
+from napari_edgeattnet.coco.dialects import Dialect, id_text
+from napari_edgeattnet.coco.geometry import OffImageError
+from napari_edgeattnet.coco.images import Sizes, completed, gong_shape
 from napari_edgeattnet.coco.record import Record, record_of
+from napari_edgeattnet.coco.remarks import Remark, Remarks
 from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.frames import gong_time
 from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG
 
 LARGEST_FILE = 2**30
-
-
-Sizes = Callable[[str], tuple[int, int] | None]  # an image's height and width, by its file_name
+_OUR_NAMES = {str(id_): name for id_, name in NAMES.items()}
 
 
 @dataclass(frozen=True)
 class LabelFile:
     records: list[Record]
     remarks: list[str]  # what was left out or assumed, as sentences for the user
+    category_names: Mapping[str, str]  # by the file's own ids
 
 
 def read_records(
@@ -40,34 +45,52 @@ def read_label_file(
     `categories` says what some of the file's category names stand for: a class, or "skip".
     `sizes` is asked about the images that state no size.
     """
-    path = Path(path)
     with blaming(path, RecursionError):
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError("is over the limit of 1 GiB; split it")
-        with blaming("not valid JSON"):
-            raw = json.loads(path.read_bytes())
-        if not isinstance(raw, dict):
-            raise InputError("is not a COCO file: it has no images, annotations and categories")
-        check_format(raw.get(KEY))
-        with blaming("not a COCO file"):
-            document = schema.Document.model_validate(raw)
-        names = _category_names(document, categories or {})
-        origin = {key: raw[key] for key in ("info", "licenses") if raw.get(key)}
-        records = [
-            record_of(_sized(image, sizes), _kept(annotations, names), names, origin)
-            for image, annotations in _grouped(document)
-            # Label Studio lists the images that nobody has opened, without their sizes.
-            if annotations or image.get("width", 0) is not None
-        ]
-        return LabelFile(_told_apart(records), [])
+        return label_file_of(load_json(Path(path)), categories or {}, sizes, Remarks())
 
 
-def _sized(image: Json, sizes: Sizes | None) -> Json:
-    name = image.get("file_name")
-    if (image.get("height") and image.get("width")) or not isinstance(name, str):
-        return image
-    shape = (sizes and sizes(name)) or (gong_time(name) and (2048, 2048))
-    return image | {"height": shape[0], "width": shape[1]} if shape else image
+def load_json(path: Path) -> Any:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError("is over the limit of 1 GiB; split it")
+    with blaming("not valid JSON"):
+        return json.loads(path.read_bytes())
+
+
+def label_file_of(
+    raw: Any, categories: Mapping[str, str], sizes: Sizes | None, remarks: Remarks
+) -> LabelFile:
+    """Like `read_label_file`, from the file's JSON."""
+    _check_kind(raw)
+    check_format(raw.get(KEY))
+    with blaming("not a COCO file"):
+        document = schema.Document.model_validate(raw)
+    names = _category_names(document, categories)
+    origin = {key: raw[key] for key in ("info", "licenses") if raw.get(key)}
+    records = []
+    for entry, annotations in _grouped(document, remarks):
+        with blaming(f"image {entry.get('id', 'without an id')}"):
+            image = completed(entry, annotations, sizes, remarks)
+        if image:
+            shape, is_v7 = (image["height"], image["width"]), "darwin_url" in image
+            dialect = Dialect(shape, names, is_v7, remarks)
+            translated = _translated(image, annotations, dialect, sizes)
+            records.append(record_of(*_scoped(image, translated, remarks), _OUR_NAMES, origin))
+    return LabelFile(_told_apart(records), remarks.sentences(), names)
+
+
+def _check_kind(raw: Any) -> None:
+    match raw:
+        case [{"image_id": _}, *_]:
+            raise InputError(
+                "is a list of detections, which lists no images; "
+                "give it to `edgeattnet evaluate`, after the labels that it was made for"
+            )
+        case [{"data": _, "annotations": _}, *_]:
+            raise InputError("is not a COCO file, but Label Studio's own JSON; export as COCO")
+        case {"item": _, "annotations": _}:
+            raise InputError("is not a COCO file, but V7's own JSON; export as COCO")
+    if not isinstance(raw, dict):
+        raise InputError("is not a COCO file: it has no images, annotations and categories")
 
 
 def check_format(notes: object) -> None:
@@ -88,21 +111,61 @@ def _category_names(document: schema.Document, meanings: Mapping[str, str]) -> d
     return {id_: meanings.get(name, name) for id_, name in names.items()}
 
 
-def _kept(annotations: list[Json], names: Mapping[str, str]) -> list[Json]:
-    return [one for one in annotations if names.get(str(one.get("category_id"))) != SKIP]
-
-
-def _grouped(document: schema.Document) -> list[tuple[Json, list[Json]]]:
+def _grouped(document: schema.Document, remarks: Remarks) -> list[tuple[Json, list[Json]]]:
+    """Each image with its annotations. Those without an id are numbered by their place."""
     groups: dict[str, tuple[Json, list[Json]]] = {}
     for image in document.images:
-        if groups.setdefault(str(image.get("id")), (image, []))[0] is not image:
+        if groups.setdefault(id_text(image.get("id")), (image, []))[0] != image:
             raise InputError(f"image {image.get('id')}: its id is used twice")
-    for annotation in document.annotations:
-        image_id = str(annotation.get("image_id"))
+    first_by_id: dict[tuple[str, str], Json] = {}
+    uses: Counter[tuple[str, str]] = Counter()
+    for number, annotation in enumerate(document.annotations, 1):
+        id_ = number if annotation.get("id") is None else annotation["id"]
+        image_id = id_text(annotation.get("image_id"))
         if image_id not in groups:
-            raise InputError(f"annotation {annotation.get('id')}: image {image_id} is not listed")
-        groups[image_id][1].append(annotation)
+            raise InputError(f"annotation {id_}: image {image_id} is not listed")
+        key = image_id, id_text(id_)
+        first = first_by_id.setdefault(key, annotation)
+        if first is not annotation and first == annotation:
+            remarks.add(Remark.REPEATED, id_)
+            continue
+        uses[key] += 1  # a second use gets the same new id at each import
+        groups[image_id][1].append(
+            annotation | {"id": f"{id_}#{uses[key]}" if uses[key] > 1 else id_}
+        )
     return list(groups.values())
+
+
+def _translated(
+    image: Json, annotations: list[Json], dialect: Dialect, sizes: Sizes | None
+) -> list[Json]:
+    translated = []
+    for annotation in annotations:
+        with blaming(f"annotation {annotation['id']}"):
+            try:
+                translated.append(dialect.translated(annotation))
+            except OffImageError as error:
+                shape = (sizes and sizes(image["file_name"])) or gong_shape(image["file_name"])
+                if not shape or shape == dialect.shape:
+                    raise
+                raise InputError(
+                    f"{error}, and the frame is {shape[1]} × {shape[0]}. If it was drawn at that "
+                    f"size, correct the width and height of image {image.get('id')}; "
+                    "`edgeattnet import --rescale` is for labels drawn on a resized copy"
+                ) from error
+    return [annotation for annotation in translated if annotation]
+
+
+def _scoped(image: Json, annotations: list[Json], remarks: Remarks) -> tuple[Json, list[Json]]:
+    """What COCO marks with `ignore` is neither a filament to find nor background."""
+    kept, ignored = [], []
+    for annotation in annotations:
+        if annotation.get("ignore") == 1 and KEY not in image | annotation:
+            remarks.add(Remark.IGNORED, annotation["id"])
+            ignored.append(annotation | {"ignore": 0})
+        else:
+            kept.append(annotation)
+    return (image | {KEY: {"out_of_scope": ignored}} if ignored else image), kept
 
 
 def _told_apart(records: list[Record]) -> list[Record]:
@@ -118,6 +181,10 @@ def _told_apart(records: list[Record]) -> list[Record]:
                 )
             if not gong_time(record.frame):
                 raise InputError(f"{file_name}: has the same name as {twin}")
+        # V7 leaves the folders out of file_name.
+        addresses = {str(one.image.get("darwin_url")) for one in (*earlier, record)}
+        if len(addresses) > 1 and not gong_time(record.frame):
+            raise InputError(f"{file_name}: is the name of several images")
         if any(other.annotator == record.annotator for other in earlier):
             records[index] = replace(record, annotator=f"{record.annotator}{len(earlier) + 1}")
         earlier.append(records[index])

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from napari_edgeattnet.coco.geometry import Shape
 from napari_edgeattnet.coco.record import Record
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Barb, Filament, Outline
-
-Shape = tuple[int, int]
 
 
 def rescaled(record: Record, shape: Shape) -> Record:

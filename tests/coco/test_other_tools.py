@@ -79,7 +79,8 @@ def bring(edgeattnet, files, tmp_path):
 def test_another_tools_file_comes_in_once_and_goes_out_as_magfilo(
     bring, edgeattnet, tmp_path, tool
 ):
-    assert bring(TOOLS[tool]) == (0, "Imported 1 record.\n")
+    status, said = bring(TOOLS[tool])
+    assert (status, said.startswith("Imported 1 record.")) == (0, True)
     assert "1 already in the project" in bring(TOOLS[tool])[1]
     edgeattnet("export", "--project", tmp_path / "p", "-o", tmp_path / "out.json")
     (record,) = read_records(tmp_path / "out.json")
