@@ -15,12 +15,13 @@ from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.filaments import Barb, BarbStatus, Chirality, Decider, Filament, Outline
 
 _GEOMETRY = ("segmentation", "area", "bbox")
+_NO_NOTES = schema.AnnotationNotes()  # pydantic would copy the default for each annotation
 
 
 def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, str]) -> Filament:
     """Check an annotation and wrap it. Its mask and anatomy are not derived here."""
     with blaming(f"annotation {raw.get('id', 'without an id')}"):
-        annotation = schema.Annotation.model_validate(raw)
+        annotation = schema.Annotation.model_validate({KEY: _NO_NOTES} | raw)
         if str(annotation.category_id) not in category_names:
             raise InputError(f"category {annotation.category_id} is not in the file's categories")
         category = category_of(category_names[str(annotation.category_id)])

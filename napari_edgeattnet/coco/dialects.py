@@ -1,5 +1,6 @@
 """Other tools' annotations in MAGFiLO's form. docs/other-tools.md says what each tool writes."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -126,14 +127,17 @@ def _model_marks(raw: Json) -> Json:
     is_marked = fields.get("manual_annotation") is False or fields.get("source") in _MODEL_SOURCES
     if score is None and not is_marked:
         return {}
+    if score is not None and not math.isfinite(score):
+        raise InputError(f"its score is {score}")
     return dict.fromkeys(["outline_by", "spine_by", "class_by"], Decider.MODEL) | {
         "confidence": score
     }
 
 
 def _as_score(value: Any) -> float | None:
-    with suppress(TypeError, ValueError, OverflowError):
-        return None if isinstance(value, bool) else float(value)
+    if type(value) in (int, float, str):
+        with suppress(ValueError, OverflowError):
+            return float(value)
     return None
 
 

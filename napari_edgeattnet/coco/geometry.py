@@ -1,6 +1,7 @@
 """An annotation's outline, from any spelling of it, checked against its image."""
 
 import math
+from itertools import batched
 from typing import Any
 
 import cv2
@@ -45,7 +46,7 @@ def _flattened(raw: Any) -> Any:
         return raw
     if not isinstance(raw[0], list | dict):
         return [raw]
-    if all(points := [_point(item) for item in raw]):
+    if _point(raw[0]) and all(points := [_point(item) for item in raw]):
         return [[number for point in points for number in point]]
     return [one for item in raw for one in (_flattened(item) if isinstance(item, list) else [item])]
 
@@ -59,7 +60,9 @@ def _point(raw: Any) -> list[Any]:
 
 
 def is_a_point(polygons: Polygons) -> bool:
-    return all(polygon == polygon[:2] * (len(polygon) // 2) for polygon in polygons)
+    return all(
+        point == tuple(one[:2]) for one in polygons for point in batched(one, 2, strict=True)
+    )
 
 
 def is_a_box(polygons: Polygons) -> bool:

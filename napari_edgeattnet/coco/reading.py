@@ -158,14 +158,16 @@ def _translated(
 
 def _scoped(image: Json, annotations: list[Json], remarks: Remarks) -> tuple[Json, list[Json]]:
     """What COCO marks with `ignore` is neither a filament to find nor background."""
-    kept, ignored = [], []
+    kept, ignored, notes = [], [], image.get(KEY, {})
+    if not isinstance(notes, dict) or "out_of_scope" in notes:
+        return image, annotations
     for annotation in annotations:
-        if annotation.get("ignore") == 1 and KEY not in image | annotation:
+        if annotation.get("ignore") in (1, "1") and KEY not in annotation:
             remarks.add(Remark.IGNORED, annotation["id"])
             ignored.append(annotation | {"ignore": 0})
         else:
             kept.append(annotation)
-    return (image | {KEY: {"out_of_scope": ignored}} if ignored else image), kept
+    return (image | {KEY: notes | {"out_of_scope": ignored}} if ignored else image), kept
 
 
 def _told_apart(records: list[Record]) -> list[Record]:

@@ -123,6 +123,7 @@ def test_a_polygon_inside_another_is_a_hole_if_the_file_says_so(read, fields, im
         ({"segmentation": {"size": SHAPE, "counts": "é"}}, "damaged"),
         ({"segmentation": {"size": SHAPE, "counts": [64 * 80]}}, "empty"),
         ({"segmentation": None}, "no outline"),
+        ({"score": float("nan")}, "its score is nan"),
     ],
 )
 def test_what_cannot_be_an_outline_is_refused_by_id(read, fields, message):
@@ -306,8 +307,9 @@ def test_repeated_and_missing_ids_lose_nothing_and_count_nothing_twice(read):
     assert found.remarks == ["Left out the second copy of 1 annotation (id 7)."]
 
 
-def test_an_ignored_annotation_is_out_of_scope(read):
-    found = read(document({"ignore": 0}, {"ignore": 1}))
+@pytest.mark.parametrize("ignored", [1, True, "1"])
+def test_an_ignored_annotation_is_out_of_scope(read, ignored):
+    found = read(document({"ignore": 0, "annotator": "a"}, {"ignore": ignored, "annotator": "a"}))
     assert [one.in_scope for one in filaments(found)] == [True, False]
 
 
