@@ -14,11 +14,11 @@ from qtpy.QtWidgets import QApplication
 from real_data import DATA
 from timing import report, run, seconds
 
-from napari_edgeattnet.coco import Record
+from napari_edgeattnet.coco import Record, State
 from napari_edgeattnet.editing import Editor, commands, gestures
-from napari_edgeattnet.filaments import Chirality, Labels, State, curves, edits
+from napari_edgeattnet.filaments import Chirality, Labels, curves, edits
 from napari_edgeattnet.frames import find_frames, read_frame
-from napari_edgeattnet.project import Project
+from napari_edgeattnet.project import Project, add_files
 from napari_edgeattnet.project.sources import open_paths
 from napari_edgeattnet.synthetic import generate_filament, generate_sun
 from napari_edgeattnet.ui.actions import ACTIONS
@@ -106,9 +106,9 @@ def crowded_project(folder: Path) -> Project:
     )
     filaments = tuple(edits.draw(one.mask, sun.counts.shape) for one in (long, *sun.filaments))
     assert len(filaments) == 50
-    project.add_frames([file])
+    add_files(project, [file])
     project.save(
-        Record.of_frame(read_frame(file), file.name, "bench", Labels(filaments, State.IN_PROGRESS)),
+        Record.of_frame(read_frame(file), file.name, "bench", Labels(filaments), State.IN_PROGRESS),
         0,
     )
     return project

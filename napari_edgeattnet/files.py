@@ -3,16 +3,20 @@
 import hashlib
 import os
 import re
+import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from platformdirs import user_documents_path
+lazy from filelock import FileLock
 
-from napari_edgeattnet.errors import blaming
+from napari_edgeattnet.errors import InputError, blaming
+
+SIGNATURE = "napari-edgeattnet"  # in the metadata of the pictures and pages that we write
 
 
 def user_folder() -> Path:
@@ -26,10 +30,63 @@ def safe_name(text: str, identity: str | None = None) -> str:
     return f"{re.sub('[^A-Za-z0-9-]+', '_', text)[:40]}-{digest}"
 
 
+def stamp_of(files: Iterable[Path]) -> str:
+    """Changes when any of the files does, without reading them."""
+    marks = []
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            marks.append((file.name, status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(repr(marks).encode()).hexdigest()[:16]
+
+
+def check_replaceable(path: Path, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    """Refuse to write over anything but an empty file, or an earlier output of the same kind."""
+    with blaming(path):
+        if path.is_dir():
+            raise InputError("is a folder; name the file to write")
+        if path.exists() and not (path.is_file() and (not path.stat().st_size or is_of_kind(path))):
+            raise InputError(f"exists and is not {kind}; choose another name")
+
+
+@contextmanager
+def locked(folder: Path, patience: float = 10) -> Iterator[None]:
+    """Keep other threads and processes that ask for the same folder waiting."""
+    lock = FileLock(folder / ".lock", timeout=patience, poll_interval=0.005)
+    with blaming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder to fill, which becomes `path` only if the block finishes."""
+    real = path.resolve()
+    draft = real.parent / f".{uuid.uuid4().hex}.part"
+    with blaming(path):
+        if real == Path.cwd() or (real.exists() and (real.is_file() or any(real.iterdir()))):
+            raise InputError(
+                "needs a new or empty folder that you are not in, so that no other files mix in"
+            )
+        draft.mkdir(parents=True)
+    try:
+        yield draft
+        with blaming(path):
+            if real.exists():
+                real.rmdir()
+            _rename(draft, real)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` only if the block finishes."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = path.parent / f".{uuid.uuid4().hex}.part"
     with blaming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

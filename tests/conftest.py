@@ -10,12 +10,12 @@ import pytest
 from hypothesis import settings
 
 from napari_edgeattnet.cli import main
-from napari_edgeattnet.coco import Record, read_records, write_records
+from napari_edgeattnet.coco import Record, State, read_records, write_records
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.filaments import Chirality, Labels, State, edits
+from napari_edgeattnet.filaments import Chirality, Labels, edits
 from napari_edgeattnet.frames import frame_name, read_frame
 from napari_edgeattnet.frames.names import archive_url
-from napari_edgeattnet.project import Project, import_records
+from napari_edgeattnet.project import Project, add_files, import_records
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.synthetic import generate_sun
 
@@ -69,7 +69,7 @@ def true_record(sun, path):
         edits.set_class(edits.draw(known.mask, frame.shape), known.chirality)
         for known in sun.filaments
     )
-    return Record.of_frame(frame, path.name, "truth", Labels(filaments, State.DONE))
+    return Record.of_frame(frame, path.name, "truth", Labels(filaments), State.DONE)
 
 
 @pytest.fixture(scope="session")
@@ -101,7 +101,7 @@ def edgeattnet(capsys, monkeypatch):
 @pytest.fixture
 def project(tmp_path, files):
     project = Project(tmp_path / "project")
-    project.add_frames(files)
+    add_files(project, files)
     return project
 
 
@@ -187,7 +187,7 @@ def team(labelled, files):
         wide.reshaped(wide.mask.grown(5)),
         *same,
     )
-    labelled.save(replace(record.under("grace"), labels=Labels(filaments, State.DONE)), 0)
+    labelled.save(replace(record.under("grace"), labels=Labels(filaments), state=State.DONE), 0)
     return labelled
 
 

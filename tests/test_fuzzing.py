@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from napari_edgeattnet.coco import read_records, write_records
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired
 from napari_edgeattnet.frames import Stages, read_frame
@@ -116,7 +117,7 @@ def test_every_field_of_a_label_file(scratch):
                 records = read_records(path)
                 assert all(pair.tally.true >= 0 for pair in paired(records, records))
                 write_records(records, scratch / "out.json")
-                catalogue(records, {}, lambda _: None)
+                catalogue(records, Images({}), lambda _: None)
             except InputError:
                 outcomes["refused"] += 1
             else:

@@ -11,11 +11,11 @@ from napari_edgeattnet.cli.terminal import tell
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.coco.detections import read_predictions
+lazy from napari_edgeattnet.coco.pictures import Images
 lazy from napari_edgeattnet.coco.reading import read_label_file
 lazy from napari_edgeattnet.evaluation import paired, scores
 lazy from napari_edgeattnet.evaluation.metrics import TITLES
 lazy from napari_edgeattnet.evaluation.report import write_report
-lazy from napari_edgeattnet.frames import files_of
 
 
 def evaluate(
@@ -60,9 +60,9 @@ def evaluate(
         )
     result = scores([pair.tally for pair in pairs]) | {"unpredicted": unpredicted}
     if report:
-        files = {}
+        files = Images({})
         with nullcontext() if images else suppress(InputError):  # outlines are drawn without them
-            files = files_of({record.frame for record in records}, images or [truth.parent])
+            files = Images.under(images or [truth.parent])
         tell(f"Wrote {write_report({predicted.stem: pairs}, files, report)}")
     if as_json:
         typer.echo(json.dumps(result))

@@ -10,10 +10,11 @@ from typing import Annotated
 
 import typer
 
-from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile
-from napari_edgeattnet.errors import InputError, cause_of
+from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, NorthUp
+from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.wording import counted
-lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.coco import pictures, read_records
+lazy from napari_edgeattnet.coco.reading import read_label_file
 lazy from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
 lazy from napari_edgeattnet.evaluation import agreement as measure
 lazy from napari_edgeattnet.frames import find_frames
@@ -46,6 +47,7 @@ def review(
         str | None, typer.Option(metavar="NAME", help="By default your login name.")
     ] = None,
     sample: Annotated[bool, typer.Option("--sample", help="Open a synthetic Sun.")] = False,
+    north_up: NorthUp = False,
     device: Device = None,
 ) -> None:
     """Open the window, to correct the model's proposals."""
@@ -58,7 +60,7 @@ def review(
     opened = None
     if paths or project:
         chosen = (Project if paths else Project.existing)(project) if project else None
-        opened = open_paths(paths, chosen)
+        opened = open_paths(paths, chosen, north_up=north_up)
     try:
         from napari_edgeattnet.ui.window import run_window
     except ImportError as error:
@@ -80,30 +82,40 @@ def import_labels(
             help="What a category is: left, right, unidentifiable or skip. May be repeated.",
         ),
     ] = None,
+    rescale: Annotated[
+        bool, typer.Option("--rescale", help="Fit labels of resized copies to the frames.")
+    ] = False,
 ) -> None:
     """Bring a MAGFiLO or COCO file into a project. Nobody's work is replaced."""
-
     meanings = {
         name: meaning.lower()
         for name, _, meaning in (one.rpartition("=") for one in category or [])
     }
+    files = find_frames(images)
+    read = read_label_file(labels, meanings, pictures.Images.of(files).only_size)
     records = [
         one.under(annotator) if annotator and one.annotator == UNNAMED_ANNOTATOR else one
-        for one in read_records(labels, meanings)
+        for one in read.records
     ]
-    typer.echo(import_records(Project(project), records, find_frames(images)))
+    target = Project(project)
+    with blaming(labels):
+        typer.echo(import_records(target, records, files, rescale))
+    for remark in read.remarks:
+        typer.echo(remark)
 
 
 def export(
     project: ProjectFolder,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT")],
     form: Annotated[
-        Format, typer.Option("--format", help="coco has integer ids; png is a folder.")
+        Format,
+        typer.Option(
+            "--format", help="coco has integer ids and one record a frame; png is a folder."
+        ),
     ] = Format.MAGFILO,
     approved: Annotated[bool, typer.Option("--approved", help="Only approved labels.")] = False,
 ) -> None:
     """Write a project's done frames, one record for each annotator."""
-
     typer.echo(export_project(Project.existing(project), output, form, approved))
 
 
@@ -112,7 +124,6 @@ def agreement(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Say how far the annotators of the same frames agree."""
-
     if source.is_dir():
         found = project_agreement(Project.existing(source))
     else:

@@ -16,6 +16,12 @@ Device = Annotated[
 Images = Annotated[
     list[Path], typer.Option(metavar="DIR", help="The folder of the frames. May be repeated.")
 ]
+NorthUp = Annotated[
+    bool,
+    typer.Option(
+        "--north-up", help="Solar north is up and east is left, where the files do not say."
+    ),
+]
 LabelsFile = Annotated[Path, typer.Argument(metavar="LABELS.json", help="MAGFiLO or COCO labels.")]
 
 
@@ -29,7 +35,6 @@ def complain(error: object) -> None:
 
 
 def progress_bar() -> Progress:
-
     console = Console(stderr=True)
     return Progress(console=console, disable=not console.is_terminal, transient=True)
 

@@ -12,9 +12,14 @@ from napari_edgeattnet.coco.schema import FORMAT
 from napari_edgeattnet.coco.writing import Entry
 from napari_edgeattnet.errors import InputError, blaming
 
+_START = b'{"format": '
+
 
 class Journal:
-    """A line of JSON for each frame, beside the output. `identity` stands for the model."""
+    """A line of JSON for each frame's files, beside the output. `identity` stands for the model.
+
+    Lines go by the files' `stamp`, so a file that was replaced meanwhile is done again.
+    """
 
     def __init__(self, output: Path, identity: str) -> None:
         self.path = output.with_name(f"{output.name}.journal")
@@ -25,7 +30,7 @@ class Journal:
     def __enter__(self) -> Self:
         with blaming(self.path), ExitStack() as opened:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            lock = self.path.with_suffix(".lock")
+            lock = self.path.with_name(f".{self.path.name}.lock")
             try:
                 held = FileLock(lock).acquire(timeout=0)
             except Timeout:
@@ -47,30 +52,34 @@ class Journal:
         stream = self._stream
         stream.seek(0)
         header = stream.readline()
-        if header.endswith(b"\n") and header != self._header and stream.read(1):
+        if not (header.startswith(_START) or _START.startswith(header)):
+            raise InputError("exists and is not a journal of ours; choose another output")
+        is_other_model = header.startswith(b"%s%d," % (_START, FORMAT)) and header != self._header
+        if is_other_model and stream.read(1):
             raise InputError(
-                "is from an unfinished run with another model; delete it to start anew"
+                "is from an unfinished run with another model or options; delete it to start anew"
             )
         whole = len(header) if header == self._header else 0
         for line in stream if whole else ():
             try:
-                frame = Entry(*json.loads(line[: line.rindex(b"\n")])).frame
+                stamp, _ = json.loads(line[: line.rindex(b"\n")])
             except ValueError, TypeError:
                 break
-            self._places[frame], whole = whole, whole + len(line)
+            self._places[stamp], whole = whole, whole + len(line)
         stream.truncate(whole)
         stream.write(b"" if whole else self._header)
 
-    def __contains__(self, frame: str) -> bool:
-        return frame in self._places
+    def __contains__(self, stamp: str) -> bool:
+        return stamp in self._places
 
-    def add(self, entry: Entry) -> None:
+    def add(self, stamp: str, entries: list[Entry]) -> None:
         with blaming(self.path):
-            self._places[entry.frame] = self._stream.seek(0, 2)
-            self._stream.write(json.dumps(entry).encode() + b"\n")
+            self._places[stamp] = self._stream.seek(0, 2)
+            self._stream.write(json.dumps([stamp, entries]).encode() + b"\n")
             self._stream.flush()
 
-    def entries(self, frames: list[str]) -> Iterator[Entry]:
-        for frame in frames:
-            self._stream.seek(self._places[frame])
-            yield Entry(*json.loads(self._stream.readline()))
+    def entries(self, stamps: list[str]) -> Iterator[Entry]:
+        for stamp in stamps:
+            self._stream.seek(self._places[stamp])
+            _, entries = json.loads(self._stream.readline())
+            yield from (Entry(*entry) for entry in entries)

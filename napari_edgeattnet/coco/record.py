@@ -7,16 +7,20 @@ from datetime import datetime
 
 from napari_edgeattnet.coco import schema
 from napari_edgeattnet.coco.annotations import annotation_of, filament_of, outline_of
+from napari_edgeattnet.coco.darkness import lie_on_filaments
 from napari_edgeattnet.coco.schema import KEY, Json
+from napari_edgeattnet.coco.states import Comment, State
 from napari_edgeattnet.errors import InputError, blaming
-from napari_edgeattnet.filaments import Decider, Labels, State
+from napari_edgeattnet.filaments import Decider, Labels
 from napari_edgeattnet.filaments.filament import new_id
 from napari_edgeattnet.frames import Frame, frame_name, gong_time
+from napari_edgeattnet.frames.fingerprint import Fingerprint
 from napari_edgeattnet.frames.frame import GONG
-from napari_edgeattnet.frames.names import archive_url
+from napari_edgeattnet.frames.names import archive_url, time_in_name
 
 MODEL_ANNOTATOR = "model"
 UNNAMED_ANNOTATOR = "imported"
+RESOLUTION = " (resolution)"  # after a reviewer's name
 GONG_LICENCE = {
     "url": "https://nso.edu/about/image-use-policy/",
     "id": 1,
@@ -32,9 +36,22 @@ class Record:
     origin: Json = field(default_factory=dict)  # info and licenses of the file that it came from
     model: str | None = None  # that made the first proposals
     corrects: str | None = None  # the annotator whose imported record this one started from
+    resolves: tuple[str, ...] = ()  # the annotators whose labels a reviewer made these from
+    state: State = State.PROPOSED
+    comments: tuple[Comment, ...] = ()  # they stay in the project
+    name: str | None = None  # of the frame, where its file's name does not give it
+    fingerprint: Fingerprint | None = None  # of the picture that the labels were drawn on
+    north_up: bool = False  # as a person stated
 
     @classmethod
-    def of_frame(cls, frame: Frame, file_name: str, annotator: str, labels: Labels) -> Record:
+    def of_frame(
+        cls,
+        frame: Frame,
+        file_name: str,
+        annotator: str,
+        labels: Labels,
+        state: State = State.PROPOSED,
+    ) -> Record:
         is_gong = frame.telescope == GONG
         image = {
             "license": GONG_LICENCE["id"] if is_gong else None,
@@ -45,11 +62,22 @@ class Record:
             "date_captured": frame.time and f"{frame.time:%Y-%m-%d %H:%M:%S}",
             "id": f"{annotator}-{frame.name}",
         }
-        return cls(annotator, image, labels, {"licenses": [GONG_LICENCE]} if is_gong else {})
+        origin = {"licenses": [GONG_LICENCE]} if is_gong else {}
+        return cls(annotator, image, labels, origin, state=state).placed_on(frame)
 
     @property
     def frame(self) -> str:
-        return frame_name(self.image["file_name"])
+        return self.name or frame_name(self.image["file_name"])
+
+    @property
+    def author(self) -> str:
+        """What tells a frame's records apart: a reviewer may have labels and a resolution."""
+        return self.annotator + RESOLUTION * bool(self.resolves)
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether it is a finished opinion that was not made from somebody else's."""
+        return self.state.is_finished and not self.corrects and not self.resolves
 
     @property
     def time(self) -> datetime | None:
@@ -64,17 +92,65 @@ class Record:
     def shape(self) -> tuple[int, int]:
         return int(self.image["height"]), int(self.image["width"])
 
-    def under(self, annotator: str) -> Record:
-        image = self.image | {"id": f"{annotator}-{self.frame}"}
-        return replace(self, annotator=annotator, image=image)
+    def under(self, annotator: str, resolves: tuple[str, ...] = ()) -> Record:
+        """The same labels as another person's, or as their resolution of some annotators'."""
+        image = self.image | {"id": f"{annotator}{'-resolution' * bool(resolves)}-{self.frame}"}
+        return replace(self, annotator=annotator, resolves=resolves, image=image)
 
     def taken_over_by(self, annotator: str) -> Record:
-        return replace(self.under(annotator), corrects=self.annotator)
+        return replace(self.under(annotator), corrects=self.author, comments=())
+
+    def has_same_labels(self, other: Record) -> bool:
+        def content(record: Record) -> object:
+            image, annotations = entries_of(record, with_anatomy=False)
+            notes = image.get(KEY, {})
+            return annotations, notes.get("out_of_scope"), notes.get("rejected")
+
+        return content(self) == content(other)
+
+    def is_of_same_picture(self, other: Record) -> bool:
+        """False only if the fingerprints show that the two were drawn on different pictures."""
+        if not (self.fingerprint and other.fingerprint):
+            return True
+        return self.fingerprint.matches(other.fingerprint, is_dated=self.is_dated)
+
+    @property
+    def is_dated(self) -> bool:
+        return time_in_name(self.frame) is not None
+
+    def shows(self, frame: Frame) -> bool:
+        """Whether the labels are of that picture, at whatever size.
+
+        Without a fingerprint a time in the name is believed, and else the outlines must fit.
+        """
+        if self.fingerprint:
+            return self.fingerprint.matches(frame.image, is_dated=self.is_dated)
+        return self.is_dated or lie_on_filaments(self.labels.in_scope, frame.image)
+
+    def check_size(self, shape: tuple[int, int]) -> None:
+        if self.shape != shape:
+            sizes = ["{1} × {0}".format(*one) for one in (shape, self.shape)]
+            raise InputError(f"{self.frame}: is {sizes[0]} px, but was labelled at {sizes[1]}")
 
     def check_fits(self, frame: Frame) -> None:
-        if self.shape != frame.shape:
-            sizes = ["{1} × {0}".format(*shape) for shape in (frame.shape, self.shape)]
-            raise InputError(f"{frame.name}: is {sizes[0]} px, but was labelled at {sizes[1]}")
+        if not self.shows(frame):
+            raise InputError(f"{self.frame}: is not the picture that {self.author} labelled")
+        self.check_size(frame.shape)
+
+    def placed_on(self, frame: Frame) -> Record:
+        """With the name, the fingerprint and the handedness of the frame that it fits."""
+        filaments = tuple(
+            one
+            if one.is_mirrored == frame.is_mirrored
+            else replace(one, is_mirrored=frame.is_mirrored, evidence=None)
+            for one in self.labels.filaments
+        )
+        return replace(
+            self,
+            labels=replace(self.labels, filaments=filaments),
+            name=frame.name,
+            fingerprint=self.fingerprint or Fingerprint.of(frame),
+        )
 
 
 def record_of(
@@ -88,16 +164,37 @@ def record_of(
         filament = filament_of(annotation, shape, category_names)
         unique_id = new_id() if filament.id in seen else filament.id
         seen.add(unique_id)
+        filament = replace(filament, is_mirrored=True) if notes.mirrored else filament
         filaments.append(filament.updated(id=unique_id, in_scope=index < len(annotations)))
     rejected = tuple(outline_of(polygons, shape) for polygons in notes.rejected)
-    labels = Labels(tuple(filaments), notes.state, rejected, resolves=notes.resolves)
-    if notes.state.is_finished and any(f.outline_by is Decider.MODEL for f in labels.in_scope):
-        labels = replace(labels, state=State.PROPOSED)  # another tool dropped the image's mark
-    name = frame_name(image.file_name)
-    prefix = str(image.id).removesuffix(f"-{name}")
+    labels = Labels(tuple(filaments), rejected)
+    prefix = str(image.id).removesuffix(f"-{notes.frame or frame_name(image.file_name)}")
     annotator = notes.annotator or (prefix if "" != prefix != str(image.id) else UNNAMED_ANNOTATOR)
-    fields = {key: value for key, value in raw.items() if key != KEY}
-    return Record(annotator, fields, labels, origin, notes.model, notes.corrects)
+    return Record(
+        annotator,
+        {key: value for key, value in raw.items() if key != KEY},
+        labels,
+        origin,
+        model=notes.model,
+        corrects=notes.corrects,
+        resolves=notes.resolves,
+        state=_state(notes.state, labels),
+        name=notes.frame,
+        fingerprint=Fingerprint.parse(notes.fingerprint) if notes.fingerprint else None,
+        north_up=notes.north_up,
+    )
+
+
+def _state(stated: State | None, labels: Labels) -> State:
+    state = stated or _implied_state(labels)
+    if state.is_finished and any(one.outline_by is Decider.MODEL for one in labels.in_scope):
+        return State.PROPOSED  # another tool dropped the image's mark
+    return state
+
+
+def _implied_state(labels: Labels) -> State:
+    """An image with no annotations may be empty, or may never have been looked at."""
+    return State.DONE if labels.in_scope else State.UNLABELLED
 
 
 def entries_of(record: Record, *, with_anatomy: bool) -> tuple[Json, list[Json]]:
@@ -108,14 +205,18 @@ def entries_of(record: Record, *, with_anatomy: bool) -> tuple[Json, list[Json]]
         annotation = annotation_of(filament, with_anatomy=with_anatomy)
         annotations[filament.in_scope].append(annotation | {"image_id": record.image["id"]})
     notes = {
+        "frame": record.frame != frame_name(record.image["file_name"]) and record.frame,
+        "fingerprint": record.fingerprint and str(record.fingerprint),
+        "mirrored": any(filament.is_mirrored for filament in labels.filaments),
+        "north_up": record.north_up,
         "model": record.model,
         "corrects": record.corrects,
-        "resolves": labels.resolves,
+        "resolves": record.resolves,
         "out_of_scope": annotations[False],
         "rejected": [outline.geometry["segmentation"] for outline in labels.rejected],
     }
     notes = {key: value for key, value in notes.items() if value}
-    if not notes and labels.state is State.DONE:
+    if not notes and record.state is _implied_state(labels):
         return dict(record.image), annotations[True]
-    notes = {"state": labels.state, "annotator": record.annotator} | notes
+    notes = {"state": record.state, "annotator": record.annotator} | notes
     return record.image | {KEY: notes}, annotations[True]

@@ -4,16 +4,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
-from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider, State
+from napari_edgeattnet.coco.states import State
+from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider
+from napari_edgeattnet.frames import fingerprint
 from napari_edgeattnet.frames.pictures import LARGEST_SIDE
 
 KEY = "edgeattnet"  # all our own fields lie under this key, so other readers ignore them
-FORMAT = 1
+FORMAT = 2
 
 Json = dict[str, Any]
 Id = int | str
 Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
 Coordinate = Annotated[float, Field(ge=-LARGEST_SIDE, le=2 * LARGEST_SIDE, allow_inf_nan=False)]
+FingerprintText = Annotated[str, Field(pattern=fingerprint.PATTERN)]
 
 
 def _paired(numbers: list[float]) -> list[float]:
@@ -59,8 +62,12 @@ class Annotation(BaseModel):
 
 
 class ImageNotes(BaseModel):
-    state: State = State.DONE
+    state: State | None = None
     annotator: str | None = None
+    frame: str | None = None
+    fingerprint: FingerprintText | None = None
+    mirrored: bool = False
+    north_up: bool = False
     model: str | None = None
     corrects: str | None = None
     resolves: tuple[str, ...] = ()
@@ -82,7 +89,7 @@ class Category(BaseModel):
 
 
 class FileNotes(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
 
 
 class Origin(BaseModel):

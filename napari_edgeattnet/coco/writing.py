@@ -1,16 +1,19 @@
 """Writing records as one file, in MAGFiLO's form or as plain COCO."""
 
 import json
-import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from napari_edgeattnet.coco.categories import category_list
-from napari_edgeattnet.coco.record import Record, entries_of
+from napari_edgeattnet.coco.ids import AnnotationIds, joins_a_track
+from napari_edgeattnet.coco.record import RESOLUTION, Record, entries_of
 from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
 from napari_edgeattnet.files import replacing
+
+_START = b'{"annotations": ['
 
 
 class Entry(NamedTuple):
@@ -18,49 +21,76 @@ class Entry(NamedTuple):
 
     frame: str
     annotator: str
-    is_finished: bool
+    is_model_made: bool
     origin: Json
     image: Json
     annotations: list[Json]
 
     @classmethod
     def of(cls, record: Record) -> Entry:
-        front = record.frame, record.annotator, record.labels.state.is_finished, record.origin
+        front = record.frame, record.author, not record.state.is_exported, record.origin
         return cls(*front, *entries_of(record, with_anatomy=True))
 
 
-def write_records(records: Iterable[Record], path: Path | str, *, plain: bool = False) -> None:
-    """`plain` numbers images and annotations from 1, as COCOeval and most trainers need."""
-    write_entries(map(Entry.of, records), path, plain=plain)
+def write_records(
+    records: Iterable[Record], path: Path | str, *, plain: bool = False, source: str | None = None
+) -> None:
+    """`plain` numbers images and annotations from 1, as COCOeval and most trainers need.
+
+    `source` says what the file is written from, so that only that replaces it later.
+    """
+    write_entries(map(Entry.of, records), path, plain=plain, source=source)
 
 
-def write_entries(entries: Iterable[Entry], path: Path | str, *, plain: bool = False) -> None:
-    """Annotations are streamed, not held. The file appears only once it is whole."""
-    header, ids = _Header(plain), set[str]()
+def write_entries(
+    entries: Iterable[Entry], path: Path | str, *, plain: bool = False, source: str | None = None
+) -> int:
+    """Annotations are streamed, and the file appears once it is whole. Gives the images' count."""
+    header = _Header(plain, source)
     with replacing(Path(path)) as stream:
-        stream.write(b'{"annotations": [')
-        for entry in entries:
-            header.add(entry)
-            for annotation in entry.annotations:
-                if plain:
-                    annotation["id"] = len(ids) + 1
-                # Two people who corrected one import, or two imports, can share ids.
-                while str(annotation["id"]) in ids:
-                    seed = f"{entry.image['id']}/{annotation['id']}"
-                    annotation["id"] = str(uuid.uuid5(uuid.NAMESPACE_URL, seed))
-                annotation["image_id"] = entry.image["id"]
-                stream.write((b",\n" if ids else b"\n") + json.dumps(annotation).encode())
-                ids.add(str(annotation["id"]))
+        stream.write(_START)
+        for count, annotation in enumerate(_annotations(entries, header, plain)):
+            stream.write((b",\n" if count else b"\n") + json.dumps(annotation).encode())
         rest = json.dumps(header.fields(), indent=1).encode()
         stream.write(b"\n],\n" + rest.removeprefix(b"{\n"))
+    return len(header.images)
+
+
+def _annotations(entries: Iterable[Entry], header: _Header, plain: bool) -> Iterator[Json]:
+    """Entries that join tracks come last, once the ids that they point at are settled."""
+    ids, waiting = AnnotationIds(plain), []
+    for entry in entries:
+        header.add(entry)
+        every = [*entry.annotations, *entry.image.get(KEY, {}).get("out_of_scope", ())]
+        for annotation in every:
+            annotation["image_id"] = entry.image["id"]
+            ids.assign(annotation, entry.frame, entry.annotator)
+        if any(map(joins_a_track, every)):
+            waiting.append((entry, every))
+        else:
+            yield from entry.annotations
+    for entry, every in waiting:
+        for annotation in filter(joins_a_track, every):
+            ids.follow_track(annotation, entry.annotator)
+        yield from entry.annotations
+
+
+def source_of(path: Path) -> str | None:
+    """What one of our files was written from: "" if it does not say. None for any other file."""
+    with suppress(OSError, ValueError, LookupError, AttributeError), path.open("rb") as stream:
+        if stream.read(len(_START)) == _START:
+            for line in stream:  # only the part after the annotations is parsed
+                if line == b"],\n":
+                    return str(json.loads(b"{" + stream.read())[KEY].get("source", ""))
+    return None
 
 
 class _Header:
     """All of the file but its annotations."""
 
-    def __init__(self, plain: bool) -> None:
-        self._plain = plain
-        self._images: dict[str, Json] = {}
+    def __init__(self, plain: bool, source: str | None) -> None:
+        self._plain, self._source = plain, source
+        self.images: dict[str, Json] = {}
         self._origins: list[Json] = []
         self._licences: list[Json] = []
         self._categories: set[int] = set()
@@ -71,18 +101,21 @@ class _Header:
     def add(self, entry: Entry) -> None:
         image = entry.image
         if self._plain:
-            image["id"] = len(self._images) + 1
-            image[KEY] = image.get(KEY, {}) | {"annotator": entry.annotator}
-        elif str(image["id"]) in self._images:
+            image["id"] = len(self.images) + 1
+            image[KEY] = {"annotator": entry.annotator} | image.get(KEY, {})
+        elif str(image["id"]) in self.images:
             image["id"] = f"{entry.annotator}-{entry.frame}"
-        self._images[str(image["id"])] = image
+            while image["id"] in self.images:
+                image["id"] = f"{len(self.images)}-{image['id']}"
+                image[KEY] = {"annotator": entry.annotator} | image.get(KEY, {})
+        self.images[str(image["id"])] = image
         if entry.origin not in self._origins:
             self._origins.append(entry.origin)
         self._adopt_licences(entry.origin, image)
         self._categories.update(annotation["category_id"] for annotation in entry.annotations)
-        self._annotators.add(entry.annotator)
+        self._annotators.add(entry.annotator.removesuffix(RESOLUTION))
         self._is_as_published &= not any(KEY in one for one in (image, *entry.annotations))
-        self._is_model_made |= not entry.is_finished
+        self._is_model_made |= entry.is_model_made
 
     def _adopt_licences(self, origin: Json, image: Json) -> None:
         """Different imports may give one id to different licences."""
@@ -101,13 +134,15 @@ class _Header:
     def fields(self) -> Json:
         sources = [origin["info"] for origin in self._origins if "info" in origin]
         front: Json
+        notes: Json
         if self._is_as_published and len(self._origins) == len(sources) == 1:
             front, notes = {"licenses": []} | self._origins[0], {}
         else:
             front, notes = {"info": self._info(), "licenses": self._licences}, {"sources": sources}
+        notes |= {"source": self._source} if self._source else {}
         return front | {
             "categories": category_list(self._categories),
-            "images": list(self._images.values()),
+            "images": list(self.images.values()),
             KEY: {"format": FORMAT, "model_made": self._is_model_made} | notes,
         }
 

@@ -6,9 +6,10 @@ import numpy as np
 from napari_edgeattnet.editing.analysis import Analysis
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Decider, Filament, Labels, Mask, Outline, State, curves
+from napari_edgeattnet.filaments import Decider, Filament, Labels, Mask, Outline, curves
 from napari_edgeattnet.filaments.channel import darkness
 from napari_edgeattnet.frames import Frame
+from napari_edgeattnet.project.workflow import takes_proposals
 from napari_edgeattnet.solar import Viewpoint
 from napari_edgeattnet.solar.tracks import LONGEST_GAP
 
@@ -55,8 +56,8 @@ def _settled(line: np.ndarray, analysis: Analysis) -> np.ndarray | None:
 def take_carried(editor: Editor, incoming: Labels) -> int:
     """They take the place of untouched proposals only. Gives how many there were room for."""
     labels = editor.labels
-    if labels.state not in (State.PROPOSED, State.IN_PROGRESS):
-        raise InputError(f"This frame is {labels.state}, so nothing is carried into it.")
+    if not takes_proposals(editor.state):
+        raise InputError(f"This frame is {editor.state}, so nothing is carried into it.")
     kept = labels.renewed([])
     new = [one for one in incoming.filaments if not kept.covers(one)]
     fresh = [one for one in labels.filaments if one.is_untouched and not incoming.covers(one)]

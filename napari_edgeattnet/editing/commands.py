@@ -1,19 +1,16 @@
 """What the keys do to the selected filament and its frame. Each returns a line to show."""
 
-from dataclasses import replace
-
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import (
     Barb,
     BarbStatus,
     Chirality,
-    Comment,
     Decider,
     Filament,
-    State,
     edits,
 )
+from napari_edgeattnet.project.workflow import Move
 from napari_edgeattnet.solar.tracks import track_key
 from napari_edgeattnet.wording import counted
 
@@ -76,8 +73,8 @@ def set_class(editor: Editor, chirality: Chirality) -> str:
 
 def toggle_done(editor: Editor, *, blind: bool = False, despite_faults: bool = False) -> str:
     labels = editor.labels
-    if labels.state.is_finished:
-        editor.commit("reopen", replace(labels, state=State.IN_PROGRESS))
+    if editor.state.is_finished:
+        editor.commit("reopen", labels, move=Move.REOPEN)
         return "Reopened: this frame is not exported until it is done again."
     unchosen = sum(one.class_is_offered for one in labels.in_scope)
     if blind and unchosen:
@@ -87,9 +84,10 @@ def toggle_done(editor: Editor, *, blind: bool = False, despite_faults: bool = F
         raise InputError(
             f"{counted(broken, 'check')} to fix first, with F. Shift+D finishes anyway."
         )
-    editor.commit("done", edits.mark_done(labels), is_verdict=True)
-    accepted = f", accepting {counted(len(labels.pending), 'proposal')}" if labels.pending else ""
-    return f"Frame done{accepted}. The right arrow goes on."
+    editor.commit("done", edits.accept_outlines(labels), move=Move.FINISH)
+    unseen = sum(one.class_by is Decider.MODEL for one in labels.in_scope)
+    kept = f"; {counted(unseen, 'filament')} kept the model's class" if unseen else ""
+    return f"Frame done{kept}. The right arrow goes on."
 
 
 def fix_fault(editor: Editor) -> str:
@@ -104,8 +102,7 @@ def fix_fault(editor: Editor) -> str:
 
 
 def skip(editor: Editor, reason: str) -> str:
-    skipped = edits.set_aside(editor.labels, State.SKIPPED, Comment(editor.annotator, reason))
-    editor.commit("skip", skipped, is_verdict=True)
+    editor.commit("skip", editor.labels, move=Move.SKIP, reason=reason)
     return "Skipped. Any edit takes the frame up again."
 
 

@@ -1,7 +1,7 @@
 """One annotator's work on one frame. Every change passes here, and is saved before it shows."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -9,62 +9,58 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from psygnal import Signal
 
-from napari_edgeattnet.coco import Record
+from napari_edgeattnet.coco import Comment, Record, State
 from napari_edgeattnet.editing.analysis import Analysis
 from napari_edgeattnet.editing.history import History, Moment
+from napari_edgeattnet.editing.working_copy import WorkingCopy
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Box, Filament, Labels, Mask, State
+from napari_edgeattnet.filaments import Box, Filament, Labels, Mask
 from napari_edgeattnet.filaments.checks import Fault, faults
-from napari_edgeattnet.frames import Stages, read_frame
-from napari_edgeattnet.project.folder import Project, StaleError
+from napari_edgeattnet.frames import Stages, frame_name
+from napari_edgeattnet.project import Project, open_frame
+from napari_edgeattnet.project.records import StaleError
+from napari_edgeattnet.project.workflow import Move, Progress, takes_proposals
 
 _LONGEST_PAUSE = 60  # seconds between two edits that still count as work
 
 
 class Editor:
-    changed = Signal()  # the labels, the selection or the model's view
+    changed = Signal()  # the labels, the selection or the model's output
 
-    def __init__(self, project: Project, file: Path, annotator: str, blind: bool = False) -> None:
-        """Working `blind`, an annotator does not start from imported labels."""
-        self.frame = read_frame(file)
+    def __init__(
+        self, project: Project, frame: str | Path, annotator: str, blind: bool = False
+    ) -> None:
+        """`frame` is a name, or a file of that name. Working `blind` starts from no import."""
+        name = frame if isinstance(frame, str) else frame_name(frame)
+        self.frame, self.file, self.remark = open_frame(project, name)
         self.stages = Stages(self.frame)
         self.analysis: Analysis | None = None
-        self.annotator, self.flaw = annotator, self.stages.quality.flaw
-        self.last_active = time.monotonic()
-        self._project, self._file, self._is_blind = project, file, blind
+        self.flaw, self.last_active = self.stages.quality.flaw, time.monotonic()
+        self.work = WorkingCopy(project, self.frame, self.file, annotator, blind)
+        self.annotator = self.work.annotator
         self._faults: WeakKeyDictionary[Filament, list[Fault]] = WeakKeyDictionary()
         self._selected_id: str | None = None
-        self._load()
+        self._start()
 
-    def _load(self) -> None:
-        """This annotator's record; failing that a copy of an imported one; or a blank one."""
-        own = self._project.load(self.frame.name, self.annotator)
-        record = own.record if own else self._imported_record()
-        self.awaits_proposals = record is None
-        self._record = record or Record.of_frame(
-            self.frame, self._file.name, self.annotator, Labels()
-        )
-        self._record.check_fits(self.frame)
-        self.revision = own.revision if own else 0
-        self.history = History(self._record.labels.described(self.frame))
+    def _start(self) -> None:
+        record = self.work.record
+        self.awaits_proposals = self.work.is_blank
+        self.history = History(Moment(record.labels.described(self.frame), self.work.progress))
         self.faults()  # so that it happens off the GUI thread
 
-    def _imported_record(self) -> Record | None:
-        shown = self._project.load_shown(self.frame.name, self.annotator, self._is_blind)
-        return shown and shown.taken_over_by(self.annotator)
-
     def catch_up(self) -> None:
-        """Take in what another window or an import has saved since."""
-        is_stale = self._project.revision(self.frame.name, self.annotator) != self.revision
-        is_fresh = not (self.revision or self._record.corrects or self.labels.resolves)
-        if is_stale or (is_fresh and self._imported_record()):
-            self._load()
-            self.changed.emit()
+        """Take in what another window, a reviewer or an import has saved since."""
+        before = self.state, self.comments
+        if self.work.catch_up():
+            self._start()
+        elif before == (self.state, self.comments):
+            return
+        self.changed.emit()
 
-    def show_draft(self, labels: Labels) -> None:
-        """Start a frame that has nothing saved from these labels, and not from proposals."""
-        self._record = replace(self._record, model=None, corrects=None)
-        self.history, self.awaits_proposals = History(labels.described(self.frame)), False
+    def resolve(self, authors: tuple[str, ...], draft: Callable[[], Labels]) -> None:
+        """Work on this person's resolution of some records, and not on their own labels."""
+        self.work.resolve(authors, draft)
+        self._start()
         self.changed.emit()
 
     def faults(self) -> list[tuple[Filament, Fault]]:
@@ -79,12 +75,24 @@ class Editor:
         return self.history.now.labels
 
     @property
-    def record(self) -> Record:
-        return replace(self._record, labels=self.labels)
+    def state(self) -> State:
+        return self.work.state
 
     @property
-    def started_from(self) -> str | None:
-        return self._record.corrects
+    def comments(self) -> tuple[Comment, ...]:
+        return self.work.comments
+
+    @property
+    def record(self) -> Record:
+        return replace(self.work.record, labels=self.labels, state=self.state)
+
+    @property
+    def revision(self) -> int:
+        return self.work.revision
+
+    def is_pending(self, filament: Filament) -> bool:
+        """Whether it waits for a person. In a finished frame none does, whoever gave its class."""
+        return filament.is_pending and not self.state.is_finished
 
     @property
     def selected(self) -> Filament | None:
@@ -114,17 +122,19 @@ class Editor:
         return Mask.union(other.mask.clipped(near) for other in others)
 
     def receive(self, analysis: Analysis | None, renew: bool) -> None:
-        """Take the model's view, or None if it failed. `renew` replaces older proposals too."""
+        """Take the model's output, or None if it failed. `renew` replaces older proposals too."""
         self.analysis, was_waiting = analysis, self.awaits_proposals
         self.awaits_proposals = False
-        if analysis and (was_waiting or (renew and self._record.model != analysis.model_name)):
-            labels = self.labels.renewed(analysis.proposals)
-            if labels is not self.labels:
-                self._record = replace(self._record, model=analysis.model_name)
-                if self.revision:
-                    self._push(Moment(labels, "new proposals"))
-                else:
-                    self.history = History(labels)
+        record = self.work.record
+        is_wanted = analysis and (was_waiting or (renew and record.model != analysis.model_name))
+        is_open = was_waiting or (takes_proposals(self.state) and not record.resolves)
+        if analysis and is_wanted and is_open:
+            labels, progress = self.labels.renewed(analysis.proposals), self.history.now.progress
+            self.work.record = replace(record, model=analysis.model_name)
+            if self.revision and not was_waiting:
+                self._push(Moment(labels, progress, "new proposals"))
+            else:
+                self.history = History(Moment(labels, progress))
         self.changed.emit()
 
     def commit(
@@ -133,22 +143,32 @@ class Editor:
         labels: Labels,
         subject: Filament | None = None,
         *,
-        is_verdict: bool = False,
+        move: Move = Move.EDIT,
+        reason: str | None = None,
     ) -> None:
-        """Make a person's edit: one saved file and one undo step. `subject` becomes selected.
-
-        Only a verdict sets the state. Other edits end an approval, and leave a done frame done.
-        """
+        """Make a person's move: one saved file and one undo step. `subject` becomes selected."""
         if self.awaits_proposals:
             raise InputError("The model is still looking at this frame.")
-        if labels == self.labels:
+        if move is Move.EDIT and labels == self.labels:
             return
-        labels = labels.described(self.frame)
-        if not is_verdict:
-            stays_done = labels.state.is_finished and not labels.pending
-            labels = replace(labels, state=State.DONE if stays_done else State.IN_PROGRESS)
-        self._push(Moment(labels, action, subject.id if subject else self._selected_id))
-        self._selected_id = self.history.now.subject
+        comment = None if reason is None else Comment(self.annotator, reason)
+        progress = self.history.now.progress.moved(self.state, move, self.work.seen, comment)
+        about = subject.id if subject else self._selected_id
+        self._push(Moment(labels.described(self.frame), progress, action, about))
+        self._selected_id = about
+        self.changed.emit()
+
+    def settle_conflict(self, take_the_copy: bool) -> None:
+        """Keep these labels or take the conflicted copy's, undoably. The others are set aside."""
+        copy = self.work.conflicted_copies[0]
+        if take_the_copy:
+            record = copy.read()
+            record.check_fits(self.frame)
+            self.work.set_aside_current()
+            progress = Progress(record.state, copy.header.answered, record.comments)
+            self._push(Moment(record.labels.described(self.frame), progress, "conflicted copy"))
+            self.awaits_proposals = False
+        self.work.set_aside(copy)
         self.changed.emit()
 
     def update(self, action: str, old: Filament, *new: Filament) -> None:
@@ -165,21 +185,21 @@ class Editor:
         target = self.history.neighbour(step)
         if target is None or crossed is None:
             raise InputError(f"There is nothing to {verb} on this frame.")
-        self._save(target.labels)
+        self._save(target)
         self.history.move(step)
         self._selected_id = crossed.subject
         self.changed.emit()
         return crossed.action
 
     def _push(self, moment: Moment) -> None:
-        self._save(moment.labels)
+        self._save(moment)
         self.history.push(moment)
 
-    def _save(self, labels: Labels) -> None:
-        record, now = replace(self._record, labels=labels), time.monotonic()
+    def _save(self, moment: Moment) -> None:
+        now = time.monotonic()
         spent, self.last_active = min(now - self.last_active, _LONGEST_PAUSE), now
         try:
-            self.revision = self._project.save(record, self.revision, seconds=spent)
+            self.work.save(moment.labels, moment.progress, spent)
         except StaleError as error:
             self.catch_up()
             raise InputError(

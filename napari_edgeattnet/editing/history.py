@@ -3,17 +3,19 @@
 from typing import NamedTuple
 
 from napari_edgeattnet.filaments import Labels
+from napari_edgeattnet.project.workflow import Progress
 
 
 class Moment(NamedTuple):
     labels: Labels
+    progress: Progress
     action: str = ""  # that led here
     subject: str | None = None  # the id of the filament that it was about
 
 
 class History:
-    def __init__(self, labels: Labels) -> None:
-        self._moments = [Moment(labels)]
+    def __init__(self, start: Moment) -> None:
+        self._moments = [start]
         self._index = 0
 
     @property

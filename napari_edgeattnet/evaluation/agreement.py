@@ -36,7 +36,7 @@ class Place:
         if len(self.versions) > 1 and counts != {1}:
             return "split or merged"
         pairs = list(itertools.combinations((one[0] for one in self.versions.values()), 2))
-        if any(a.chirality != b.chirality for a, b in pairs):
+        if len(set(_votes(one[0] for one in self.versions.values()))) > 1:
             return "class"
         return "outline" if any(a.mask.iou(b.mask) < _SAME_OUTLINE for a, b in pairs) else None
 
@@ -56,8 +56,19 @@ class Place:
         whole = in_one_piece(mean.pieces(least=10) or largest[0].mask.pieces(), contrast, 4)
         taken = Decider.ACCEPTED
         outline = Outline(whole, largest[0].outline.frame_shape)
-        merged = Filament(outline, chirality=commonest(one.chirality for one in largest))
-        return [merged.updated(outline_by=taken, spine_by=taken, class_by=taken)]
+        merged = Filament(outline, outline_by=taken, spine_by=taken)
+        if votes := _votes(largest):
+            return [merged.updated(chirality=commonest(votes), class_by=taken)]
+        return [merged]
+
+
+def _votes(filaments: Iterable[Filament]) -> list[Chirality]:
+    """The classes that a person gave in this frame, be it an annotator or a reviewer."""
+    return [
+        one.chirality
+        for one in filaments
+        if one.class_by.has_vote or one.class_by is Decider.REVIEWED
+    ]
 
 
 def _mean_mask(masks: list[Mask]) -> Mask:
@@ -107,11 +118,7 @@ class Agreement:
 
 def independent(records: Iterable[Record]) -> list[Record]:
     """Finished records that were not made from somebody else's."""
-    return [
-        one
-        for one in records
-        if one.labels.state.is_finished and not one.corrects and not one.labels.resolves
-    ]
+    return [one for one in records if one.is_independent]
 
 
 def by_frame(records: Iterable[Record]) -> list[list[Record]]:
@@ -127,12 +134,14 @@ def agreement(frames: Iterable[Sequence[Record]]) -> Agreement | None:
     distances, classes = [], np.zeros((3, 3))
     for records in frames:
         for first, second in itertools.combinations(records, 2):
+            if first.shape != second.shape or not first.is_of_same_picture(second):
+                continue
             pair = Pair(first, second.labels.in_scope)
             tallies.append(pair.tally)
             for i, j, _ in pair.tally.matches:
                 a, b = pair.true[i], pair.predicted[j]
                 distances.append(curves.distance_between(a.spine, b.spine))
-                if Decider.CARRIED not in (a.class_by, b.class_by):
+                if a.class_by.has_vote and b.class_by.has_vote:
                     classes[a.annotated_class - 1, b.annotated_class - 1] += 1
     if not tallies:
         return None

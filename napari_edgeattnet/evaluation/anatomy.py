@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from napari_edgeattnet.evaluation.pairing import Pair
-from napari_edgeattnet.filaments import Barb, Filament, Outline, curves
+from napari_edgeattnet.filaments import Barb, Decider, Filament, Outline, curves
 
 BARB_TOLERANCE = 8  # pixels between two tips of the same barb
 
@@ -51,7 +51,8 @@ def confusion(pairs: Sequence[Pair]) -> np.ndarray:
     """Matched filaments, with a row for each true class and a column for each predicted one."""
     counts = np.zeros((3, 3), int)
     for true, predicted in matches(pairs):
-        counts[true.chirality - 1, predicted.chirality - 1] += 1
+        if true.class_by is not Decider.MODEL:  # nobody looked at that class
+            counts[true.chirality - 1, predicted.chirality - 1] += 1
     return counts
 
 

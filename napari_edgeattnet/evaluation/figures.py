@@ -2,18 +2,17 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.evaluation.pairing import Pair
 from napari_edgeattnet.filaments import Box, Filament
 from napari_edgeattnet.filaments.curves import closed
 from napari_edgeattnet.filaments.outline import rings
-from napari_edgeattnet.frames import read_frame
 
 Sides = Mapping[str, Sequence[Pair]]  # each model's pairs, for the same records in the same order
 _TRUE, _PREDICTED = "#56B4E9", "#F0E442"
@@ -38,7 +37,7 @@ def box_plots(sides: Sides) -> Figure:
     return figure
 
 
-def side_by_side(sides: Sides, files: Mapping[str, Path]) -> Figure:
+def side_by_side(sides: Sides, images: Images) -> Figure:
     """The labels beside each model's outlines: two frames, each with a close-up for the barbs."""
     first = next(iter(sides.values()))
     chosen = sorted(range(len(first)), key=lambda index: -len(first[index].true))[:2]
@@ -46,9 +45,7 @@ def side_by_side(sides: Sides, files: Mapping[str, Path]) -> Figure:
     grid = figure.subplots(2 * len(chosen), len(sides) + 1, squeeze=False)
     for (whole, close), index in zip(grid.reshape(len(chosen), 2, -1), chosen, strict=True):
         truth, true = first[index].truth, first[index].true
-        image = (
-            read_frame(files[truth.frame]).image if truth.frame in files else np.zeros(truth.shape)
-        )
+        image = images.read(truth).image if truth in images else np.zeros(truth.shape)
         columns = [
             ("Labels", true),
             *((name, pairs[index].predicted) for name, pairs in sides.items()),

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.evaluation import anatomy
 from napari_edgeattnet.evaluation.figures import Sides, as_png, box_plots, side_by_side
 from napari_edgeattnet.evaluation.metrics import TITLES, scores
@@ -35,7 +36,7 @@ def all_scores(pairs: Sequence[Pair]) -> dict[str, float]:
 
 def write_report(
     sides: Sides,
-    files: Mapping[str, Path],
+    images: Images,
     folder: Path,
     first_tables: Mapping[str, Table] | None = None,
 ) -> Path:
@@ -55,7 +56,7 @@ def write_report(
     parts = [f"<h2>{escape(title)}</h2>{_html(table)}" for title, table in tables.items()]
     for title, figure in (
         ("IoU by frame", box_plots(sides)),
-        ("Side by side", side_by_side(sides, files)),
+        ("Side by side", side_by_side(sides, images)),
     ):
         png = as_png(figure)
         write_atomically(folder / f"{title.lower().replace(' ', '-')}.png", png)

@@ -3,7 +3,7 @@
 from napari_edgeattnet.filaments.barbs import Barb, BarbStatus
 from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.filament import Decider, Filament, describe
-from napari_edgeattnet.filaments.labels import Comment, Labels, State
+from napari_edgeattnet.filaments.labels import Labels
 from napari_edgeattnet.filaments.mask import NO_PIXELS, Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
 
@@ -13,12 +13,10 @@ __all__ = [
     "BarbStatus",
     "Box",
     "Chirality",
-    "Comment",
     "Decider",
     "Filament",
     "Labels",
     "Mask",
     "Outline",
-    "State",
     "describe",
 ]

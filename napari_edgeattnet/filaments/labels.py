@@ -2,44 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 from napari_edgeattnet.filaments.filament import Filament
 from napari_edgeattnet.filaments.outline import Outline
 from napari_edgeattnet.frames import Frame
 
 
-class State(StrEnum):
-    PROPOSED = "proposed"  # the model's work alone
-    IN_PROGRESS = "in progress"
-    DONE = "done"
-    APPROVED = "approved"
-    SENT_BACK = "sent back"
-    SKIPPED = "skipped"
-
-    @property
-    def is_finished(self) -> bool:
-        """Whether such labels are exported and trained on."""
-        return self in (State.DONE, State.APPROVED)
-
-
-@dataclass(frozen=True)
-class Comment:
-    """Why labels were sent back, or why a frame was skipped."""
-
-    author: str
-    text: str
-    filament: str | None = None  # the id of the one that it is pinned to
-    is_open: bool = True  # until the frame is done again
-
-
 @dataclass(frozen=True)
 class Labels:
     filaments: tuple[Filament, ...] = ()
-    state: State = State.PROPOSED
     rejected: tuple[Outline, ...] = ()  # proposals that a person deleted
-    comments: tuple[Comment, ...] = ()
-    resolves: tuple[str, ...] = ()  # the annotators whose labels a reviewer made these from
 
     @property
     def in_scope(self) -> list[Filament]:
@@ -75,8 +47,6 @@ class Labels:
 
     def renewed(self, proposals: Iterable[Filament]) -> Labels:
         """With new proposals in the place of those that nobody has touched."""
-        if self.resolves or self.state not in (State.PROPOSED, State.IN_PROGRESS):
-            return self
         kept = replace(self, filaments=tuple(f for f in self.filaments if not f.is_untouched))
         return kept.adding(*(proposal for proposal in proposals if not kept.covers(proposal)))
 

@@ -1,13 +1,11 @@
-"""What a frame's file name says, and finding frames by path."""
+"""What a frame's file name says."""
 
-import glob
+import hashlib
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
-from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG
 
 FITS_SUFFIXES = tuple(
@@ -29,14 +27,32 @@ SITES = {
 _GONG_NAME = re.compile(r"(?<!\d)(\d{14})([BCLMTU])h", re.IGNORECASE)
 _STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
 _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
+# What people and programs append to a second file of one picture.
+_COPY_TAGS = re.compile(
+    r"([ _.-]+(checkpoint|copy|mask|overlay|preview|small|thumb|thumbnail)( ?\(?\d+\)?)?)+$",
+    re.IGNORECASE,
+)
+_NAMESAKE_TAG = re.compile(r"(~[0-9a-f]{6})+$")
 
 
 def frame_name(path: Path | str) -> str:
-    """The file's name without folders or image suffix: one scene has one name in any format."""
+    """The file's name without folders or image suffix: the same in any format."""
     # This splits on both kinds of slash, and joins the accents that macOS stores apart.
     name = unicodedata.normalize("NFC", PureWindowsPath(path).name)
     suffix = next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
     return _LABEL_STUDIO_TAG.sub("", ROBOFLOW_TAG.sub("", name[: len(name) - len(suffix)]))
+
+
+def family_of(name: str) -> str:
+    """What the names of one picture's files have in common. Other pictures may share it too."""
+    if match := _GONG_NAME.search(name):
+        return f"{match[1]}{match[2].upper()}h"
+    return (_COPY_TAGS.sub("", _NAMESAKE_TAG.sub("", name)) or name).casefold()
+
+
+def namesake(name: str, content: object) -> str:
+    """A name for another picture that came under the same one."""
+    return f"{name}~{hashlib.sha256(str(content).encode()).hexdigest()[:6]}"
 
 
 def gong_time(name: str) -> datetime | None:
@@ -70,38 +86,3 @@ def gong_site(name: str) -> str | None:
 def is_frame_file(path: Path) -> bool:
     # Hidden files include the "._" companions that macOS leaves on shared drives.
     return path.name.lower().endswith(SUFFIXES) and not path.name.startswith(".")
-
-
-def find_frames(paths: Iterable[Path | str]) -> list[Path]:
-    """The frame files that some files, folders (with subfolders) or globs name, by frame name."""
-    found: set[Path] = set()
-    for path in map(Path, paths):
-        if path.is_file():
-            found.add(path.absolute())
-            continue
-        matches = [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))
-        files = (file for match in matches for file in (match, *match.rglob("*")))
-        frames = {file.absolute() for file in files if is_frame_file(file) and file.is_file()}
-        if not frames:
-            cause = "holds no FITS, JPEG, PNG or TIFF file" if path.is_dir() else "no such file"
-            raise InputError(f"{path}: {cause}")
-        found |= frames
-    return sorted(found, key=lambda file: (frame_name(file), file))
-
-
-def files_of(names: Collection[str], folders: Iterable[Path]) -> dict[str, Path]:
-    """The files of those named frames that lie in or below some folders."""
-    return frames_by_name(file for file in find_frames(folders) if frame_name(file) in names)
-
-
-def frames_by_name(files: Iterable[Path]) -> dict[str, Path]:
-    """One file for each frame. Copies of a GONG frame count once; other namesakes are refused."""
-    named: dict[str, Path] = {}
-    for file in files:
-        name = frame_name(file)
-        first = named.setdefault(name, file)
-        if first != file and all(ROBOFLOW_TAG.search(one.name) for one in (first, file)):
-            raise InputError(f"{file}: is one of several copies; export without augmentation")
-        if first.parent != file.parent and gong_time(name) is None:
-            raise InputError(f"{file}: has the same name as {first}; rename one of them")
-    return named

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import cv2
 import psutil
@@ -23,8 +22,8 @@ _MOST_PROCESSES = 14
 _BYTES_PER_PROCESS = 2 << 30  # of main memory, and again of the GPU's
 
 
-def on_this_machine[Result](
-    work: Callable[[Path], Result], files: Sequence[Path], device: str | None
+def on_this_machine[Files, Result](
+    work: Callable[[Files], Result], files: Sequence[Files], device: str | None
 ) -> Iterator[Result]:
     """Results in order. Threads finish what processes cannot, as on a GPU that admits only one."""
     done, count = 0, process_count(device, len(files))
@@ -43,7 +42,6 @@ def on_this_machine[Result](
 
 def process_count(device: str | None, frames: int) -> int:
     """A GPU waits for decoding and describing, of which Python's threads do one at a time."""
-
     memory = min(choose_device(device).free_memory, psutil.virtual_memory().available)
     cores = os.process_cpu_count()
     return min(
@@ -52,7 +50,6 @@ def process_count(device: str | None, frames: int) -> int:
 
 
 def _start_process() -> None:
-
     def end_with_parent() -> None:  # or a killed run would leave its workers on the GPU
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -64,8 +61,8 @@ def _start_process() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def on_cluster[Result](
-    work: Callable[[Path], Result], files: Sequence[Path], scheduler: str
+def on_cluster[Files, Result](
+    work: Callable[[Files], Result], files: Sequence[Files], scheduler: str
 ) -> Iterator[Result]:
     try:
         from distributed import Client, KilledWorker

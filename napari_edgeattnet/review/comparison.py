@@ -3,42 +3,54 @@
 from dataclasses import replace
 from itertools import groupby
 
+from napari_edgeattnet.coco.record import RESOLUTION
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import Agreement, Place, agreement, independent, places
-from napari_edgeattnet.filaments import Comment, Filament, Labels, State, edits
+from napari_edgeattnet.filaments import Filament, Labels, edits
 from napari_edgeattnet.filaments.filament import new_id
-from napari_edgeattnet.project.folder import Project, StaleError
+from napari_edgeattnet.project import Project
+from napari_edgeattnet.project.records import StaleError
+from napari_edgeattnet.project.schema import Header, Kind, Verdict
+from napari_edgeattnet.project.workflow import Move, is_handed_in
 
 
 class Comparison:
-    """The reviewer's own labels start as the consensus, unsaved until changed or approved."""
+    """Several annotators' labels of one frame, matched filament by filament.
+
+    The editor turns to the reviewer's resolution. It starts as the consensus, and is saved once it
+    is changed or approved.
+    """
 
     def __init__(self, project: Project, editor: Editor) -> None:
         self._project, self._editor = project, editor
+        self.resolution = editor.annotator + RESOLUTION
         self.chosen: str | None = None  # whose record a verdict is about, if the reviewer said
         self._load()
 
     def _load(self) -> None:
-        frame, me = self._editor.frame, self._editor.annotator
-        handed_in = (State.DONE, State.APPROVED, State.SENT_BACK)
-        headers = (one for one in self._project.headers(frame.name) if one.state in handed_in)
+        frame = self._editor.frame
+        headers = (one for one in self._project.headers(frame.name) if is_handed_in(one.state))
         everyone = list(self._project.load_all(headers))
         for saved in everyone:
             saved.record.check_fits(frame)
-        self.saved = {one.record.annotator: one for one in everyone if one.record.annotator != me}
-        sides = {
-            one.record.annotator: one.record.labels.described(frame).in_scope
-            for one in everyone
-            if not one.record.labels.resolves
+        self.saved = {one.record.author: one for one in everyone}
+        self.saved.pop(self.resolution, None)
+        self.sides = {
+            name: one.reviewed.labels.described(frame).in_scope
+            for name, one in self.saved.items()
+            if not one.record.resolves
         }
-        self.sides = sides if self.saved else {}
         self.places = places(self.sides)
         self.disagreements = [place for place in self.places if place.disagreement]
-        self.agreement = agreement([independent(one.record for one in everyone)])
+        self.agreement = agreement([independent(one.reviewed for one in everyone)])
         self.place: Place | None = None
-        if self.sides and not self._editor.revision:
-            self._editor.show_draft(self._consensus())
+        if everyone and not (self._is_resolving and self._editor.revision):
+            self._editor.resolve(tuple(self.sides or self.saved), self._consensus)
+
+    @property
+    def _is_resolving(self) -> bool:
+        return bool(self._editor.record.resolves)
 
     def _consensus(self) -> Labels:
         contrast = self._editor.stages.contrast
@@ -49,13 +61,13 @@ class Comparison:
             for one in saved.record.labels.filaments:
                 if not one.in_scope and not agreed.covers(one):
                     agreed = agreed.adding(_own(one))
-        return replace(agreed, resolves=tuple(self.sides))
+        return agreed
 
     @property
     def subject(self) -> str:
-        """Whose record Approve is about: the one chosen, the only one, or the reviewer's own."""
+        """Whose record Approve is about: the one chosen, the only one, or the resolution."""
         is_only_one = len(self.saved) == 1 and not self._editor.revision
-        return self.chosen or (next(iter(self.saved)) if is_only_one else self._editor.annotator)
+        return self.chosen or (next(iter(self.saved)) if is_only_one else self.resolution)
 
     def step(self, by: int) -> Place:
         """Go round the disagreements."""
@@ -82,29 +94,24 @@ class Comparison:
         for old in self._own_at(place):
             labels = labels.replacing(old)
         self.chosen = None
-        self._editor.commit("pick", replace(labels.adding(*new), resolves=tuple(names)), *new[:1])
+        self._editor.commit("pick", labels.adding(*new), *new[:1])
         return f"Took {whose}."
 
     def approve(self) -> str:
         editor, subject = self._editor, self.subject
-        if subject == editor.annotator:
-            if not self.saved and not editor.labels.state.is_finished:
-                raise InputError("Nobody has finished this frame, so there is nothing to approve.")
-            done = edits.mark_done(editor.labels)
-            editor.commit("approve", _approved(done, editor.annotator), is_verdict=True)
-        else:
-            self._amend(
-                subject,
-                _approved(edits.mark_done(self.saved[subject].record.labels), editor.annotator),
-            )
-        _withdraw_other_approvals(self._project, editor.frame.name, subject)
-        self._reload()
-        return f"Approved {'these' if subject == editor.annotator else subject + '’s'} labels."
+        if not self._is_resolving:
+            raise InputError("Nobody has finished this frame, so there is nothing to approve.")
+        if subject == self.resolution and not (editor.revision and editor.state.is_finished):
+            editor.commit("finish", edits.accept_outlines(editor.labels), move=Move.FINISH)
+        seen = self.saved[subject].header if subject in self.saved else editor.work.header
+        assert seen is not None, "finishing has saved the resolution"
+        self._give(Verdict(kind=Kind.APPROVAL, reviewer=editor.annotator), seen)
+        return f"Approved {'these' if subject == self.resolution else subject + '’s'} labels."
 
     @property
     def addressee(self) -> str:
         """Whose record Send back is about."""
-        others = list(self.saved)
+        others = [name for name in self.saved if name != self._editor.annotator]
         if self.chosen in others or len(others) == 1:
             return self.chosen if self.chosen in others else others[0]
         raise InputError(
@@ -125,22 +132,29 @@ class Comparison:
         pinned = next(filter(None, map(labels.nearest_to, here)), None)
         if here and not pinned and text.strip():  # they missed it, so there is nothing to pin to
             text += " (at x {:.0f}, y {:.0f})".format(*here[0].mask.points.mean(axis=0))
-        comment = Comment(self._editor.annotator, text, pinned.id if pinned else None)
-        self._amend(name, edits.set_aside(labels, State.SENT_BACK, comment))
-        self.chosen = None
-        self._editor.changed.emit()
+        verdict = Verdict(
+            kind=Kind.RETURN,
+            reviewer=self._editor.annotator,
+            text=text,
+            filament=pinned.id if pinned else None,
+        )
+        self._give(verdict, self.saved[name].header)
         return f"Sent back to {name}."
 
-    def _amend(self, name: str, labels: Labels) -> None:
+    def _give(self, verdict: Verdict, seen: Header) -> None:
         try:
-            self.saved[name] = self._project.amend(self.saved[name], labels)
-        except StaleError as error:
-            self._reload()
-            raise InputError(f"{name} has changed these labels since. Look again.") from error
-
-    def _reload(self) -> None:
+            self._project.records(self._editor.frame.name).give(verdict, seen)
+        except StaleError:
+            self._editor.catch_up()
+            self._load()
+            self._editor.changed.emit()
+            raise
+        self.chosen = None
+        headers = self._project.headers(self._editor.frame.name)
+        for one in (one for one in headers if one.author in self.saved):
+            old = self.saved[one.author]
+            self.saved[one.author] = old._replace(record=replace(old.record, state=one.state))
         self._editor.catch_up()
-        self._load()
         self._editor.changed.emit()
 
     def _current_place(self) -> Place:
@@ -168,20 +182,8 @@ def _own(filament: Filament) -> Filament:
     return filament.updated(id=new_id(), approved_by=None, overruled=None)
 
 
-def _approved(labels: Labels, reviewer: str) -> Labels:
-    filaments = tuple(edits.approve(one, reviewer) for one in labels.filaments)
-    return replace(labels, filaments=filaments, state=State.APPROVED)
-
-
 def project_agreement(project: Project) -> Agreement | None:
     """Only one frame's records are in memory at a time."""
     frames = (list(group) for _, group in groupby(project.headers(), lambda one: one.frame))
     shared = (project.load_all(headers) for headers in frames if len(headers) > 1)
-    return agreement(independent(one.record for one in saved) for saved in shared)
-
-
-def _withdraw_other_approvals(project: Project, frame: str, annotator: str) -> None:
-    """A frame has one approved record."""
-    headers = (one for one in project.headers(frame) if one.state is State.APPROVED)
-    for saved in project.load_all(one for one in headers if one.annotator != annotator):
-        project.amend(saved, replace(saved.record.labels, state=State.DONE))
+    return agreement(independent(one.reviewed for one in saved) for saved in shared)

@@ -1,16 +1,19 @@
 """Filaments across frames, for a physicist to approve or reclassify."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from napari_edgeattnet.coco import Record
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Chirality, Decider, Filament, Labels, State, edits
-from napari_edgeattnet.project.folder import Project, Saved
+from napari_edgeattnet.filaments import Chirality, Decider, Filament
+from napari_edgeattnet.project import Project
+from napari_edgeattnet.project.records import Saved
+from napari_edgeattnet.project.schema import Kind, Verdict
+from napari_edgeattnet.project.workflow import digest_of
 
-Key = tuple[str, str]  # a record's frame and annotator
+Key = tuple[str, str]  # a record's frame and author
 
 
 @dataclass(eq=False)
@@ -44,29 +47,32 @@ FILTERS: dict[str, Callable[[Item], bool]] = {
     "Not yet approved": lambda item: not item.is_approved,
     "Approved": lambda item: item.is_approved,
     "Class taken as suggested": lambda item: item.class_by in (Decider.ACCEPTED, Decider.CARRIED),
+    "Class left to the model": lambda item: item.class_by is Decider.MODEL,
     **{one.word: partial(lambda one, item: item.chirality == one, one) for one in Chirality},
 }
 
 
 class Gallery:
+    """Its verdicts lie beside the records, so no annotator's own labels are changed."""
+
     def __init__(self, project: Project, reviewer: str) -> None:
         self.changed_frames: set[str] = set()
-        self._project, self._reviewer = project, reviewer
+        self._project, self._reviewer = project, project.people.spelling(reviewer)
         self._items: dict[str, dict[str, list[Item]]] = {}  # by frame, then by annotator
-        self._undo: list[dict[Key, Labels]] = []
+        self._steps: list[list[tuple[Key, str]]] = []  # the ids of this reviewer's verdicts
 
     def load(self, frames: Iterable[str]) -> None:
         """Take in the finished records of some frames, or take them in anew."""
         for frame in frames:
-            for annotator in self._items.get(frame, ()):
-                self._forget_steps((frame, annotator))
             headers = (one for one in self._project.headers(frame) if one.state.is_finished)
             self._items[frame] = {
-                record.annotator: [
-                    Item(frame, record.annotator, one.id, one.outline.area).update(one, revision)
-                    for one in record.labels.in_scope
+                saved.record.author: [
+                    Item(frame, saved.record.author, one.id, one.outline.area).update(
+                        one, saved.revision
+                    )
+                    for one in saved.reviewed.labels.in_scope
                 ]
-                for record, revision in self._project.load_all(headers)
+                for saved in self._project.load_all(headers)
             }
 
     def shown(self, kind: str, annotator: str | None, order: str) -> list[Item]:
@@ -76,57 +82,44 @@ class Gallery:
         return sorted(kept, key=ORDERS[order])  # type: ignore[arg-type]
 
     def approve(self, items: Sequence[Item], chirality: Chirality | None = None) -> None:
-        """One undo step. A done record is approved with its last filament, unless a rival is."""
-        step: dict[Key, Labels] = {}
+        """One step. A done record is approved with its last filament, unless a rival is."""
+        step: list[tuple[Key, str]] = []
+        by_record = defaultdict(list)
+        for item in items:
+            by_record[item.frame, item.annotator].append(item)
         try:
-            for key in dict.fromkeys((item.frame, item.annotator) for item in items):
-                ids = {item.id for item in items if (item.frame, item.annotator) == key}
-                old = self._as_shown(key)
-                self._amend(old, self._judged(old.record, ids, chirality))
-                step[key] = old.record.labels
+            for key, own in by_record.items():
+                step += [(key, given) for given in self._approve(key, own, chirality)]
         finally:
-            self._undo += [step] if step else []
+            self._steps += [step] if step else []
 
-    def _judged(self, record: Record, ids: set[str], chirality: Chirality | None) -> Labels:
-        filaments = (
-            edits.approve(one, self._reviewer, chirality) if one.id in ids else one
-            for one in record.labels.filaments
-        )
-        labels = replace(record.labels, filaments=tuple(filaments))
-        is_complete = labels.state is State.DONE and all(one.approved_by for one in labels.in_scope)
-        if is_complete and all(
-            one.state is not State.APPROVED for one in self._project.headers(record.frame)
-        ):
-            return replace(labels, state=State.APPROVED)
-        return labels
+    def _approve(self, key: Key, items: list[Item], chirality: Chirality | None) -> list[str]:
+        records, seen = self._project.records(key[0]), self._show(key, expected=items[0].revision)
+        filaments = ((seen.record.labels.find(item.id), item) for item in items)
+        classes = {digest_of(one): chirality or item.chirality for one, item in filaments if one}
+        verdict = Verdict(kind=Kind.CLASSES, reviewer=self._reviewer, classes=classes)
+        given = [records.give(verdict, seen.header)]
+        self.changed_frames.add(key[0])
+        if all(one.approved_by for one in self._show(key).reviewed.labels.in_scope):
+            approval = Verdict(kind=Kind.APPROVAL, reviewer=self._reviewer)
+            given.append(records.give(approval, seen.header, unless_approved=True))
+        return list(filter(None, given))
 
     def undo(self) -> None:
-        if not self._undo:
+        """Withdraw this reviewer's own last step, whatever others have done since."""
+        if not self._steps:
             raise InputError("There is nothing to undo in the gallery.")
-        for key, labels in self._undo.pop().items():
-            self._amend(self._as_shown(key), labels)
+        for key, verdict in reversed(self._steps.pop()):
+            self._project.records(key[0]).withdraw(verdict)
+            self._show(key)
 
-    def _as_shown(self, key: Key) -> Saved:
-        """A record, provided that it is still as shown here."""
-        frame, annotator = key
-        old = self._project.load(frame, annotator)
-        if old is None or old.revision != self._items[frame][annotator][0].revision:
-            self._forget_steps(key)
-            if old:
-                self._show(old)
-            raise InputError(f"{frame}: its labels have changed since they were shown. Look again.")
-        return old
-
-    def _amend(self, old: Saved, labels: Labels) -> None:
-        self._show(self._project.amend(old, labels))
-        self.changed_frames.add(old.record.frame)
-
-    def _forget_steps(self, key: Key) -> None:
-        """Undoing them would take back what somebody has done to that record since."""
-        self._undo = [step for step in self._undo if key not in step]
-
-    def _show(self, saved: Saved) -> None:
-        for item in self._items[saved.record.frame][saved.record.annotator]:
-            item.revision = saved.revision
-            if filament := saved.record.labels.find(item.id):
+    def _show(self, key: Key, expected: int | None = None) -> Saved:
+        """Bring a record's items up to date. Raises InputError if it is not the one `expected`."""
+        frame, author = key
+        saved = self._project.load(frame, author)
+        for item in self._items[frame].get(author, ()) if saved else ():
+            if saved and (filament := saved.reviewed.labels.find(item.id)):
                 item.update(filament, saved.revision)
+        if saved is None or expected not in (None, saved.revision):
+            raise InputError(f"{frame}: its labels have changed since they were shown. Look again.")
+        return saved

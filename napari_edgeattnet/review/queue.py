@@ -1,20 +1,19 @@
 """Which frames a person goes through, in what order, and how far the work has come."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
-from pathlib import Path
 
+from napari_edgeattnet.coco import State
 from napari_edgeattnet.editing.analysis import uncertainty_of
 from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.evaluation.agreement import agreement, independent
-from napari_edgeattnet.filaments import State
-from napari_edgeattnet.frames import Stages, gong_site, read_frame
+from napari_edgeattnet.frames import Stages, gong_site
 from napari_edgeattnet.frames.names import time_in_name
-from napari_edgeattnet.project.folder import Project
+from napari_edgeattnet.project import Project, open_frame
 from napari_edgeattnet.project.schema import Header, Survey
 from napari_edgeattnet.wording import counted
 
@@ -40,7 +39,7 @@ class Choice:
     def takes_records(self, headers: list[Header]) -> bool:
         states = {one.state for one in headers if self.annotator in (None, one.annotator)}
         if self.state is State.PROPOSED:
-            return states <= {State.PROPOSED}
+            return states <= {State.PROPOSED, State.UNLABELLED}
         return self.state in states if self.state else bool(states) or not self.annotator
 
     def takes_time(self, time: datetime | None) -> bool:
@@ -51,12 +50,24 @@ class Choice:
 
 class Queue:
     def __init__(self, project: Project, annotator: str) -> None:
-        self._project, self._annotator = project, annotator
-        self.files: Mapping[str, Path] = project.frames()
+        self._project, self._annotator = project, project.people.spelling(annotator)
+        self.frames: list[str] = []
         self.headers: dict[str, list[Header]] = {}
-        self.surveys = {name: project.survey(name) for name in self.files}
-        for name in self.files:
-            self.reread(name)
+        self.surveys: dict[str, Survey] = {}
+        self.take_in_new_frames()
+
+    def take_in_new_frames(self) -> bool:
+        """Whether there were any, as when a namesake turns out to be another picture."""
+        listed = self._project.listing.stored.frames
+        if len(listed) == len(self.frames):
+            return False
+        labelled = set(self._project.labelled())
+        for name in listed.keys() - self.headers.keys():
+            self.headers[name], self.surveys[name] = [], self._project.survey(name)
+            if name in labelled:
+                self.reread(name)
+        self.frames = sorted(listed)
+        return True
 
     def reread(self, name: str) -> None:
         self.headers[name] = []
@@ -85,7 +96,7 @@ class Queue:
             need = {Order.UNCERTAINTY: survey.uncertainty, Order.DISAGREEMENT: survey.disagreement}
             return -(need.get(choice.order) or 0), time_in_name(name) or datetime.max, name
 
-        return sorted((name for name in self.files if self._passes(name, choice)), key=rank)
+        return sorted((name for name in self.frames if self._passes(name, choice)), key=rank)
 
     def _passes(self, name: str, choice: Choice) -> bool:
         return (
@@ -96,7 +107,7 @@ class Queue:
         )
 
     def progress(self) -> Counter[State]:
-        return Counter(map(self.team_state, self.files))
+        return Counter(map(self.team_state, self.frames))
 
     def pace(self) -> str:
         """This annotator's own; nobody is shown anybody else's."""
@@ -124,13 +135,13 @@ class Queue:
         self, model: str | None, device: str | None, go_on: Callable[[float], bool]
     ) -> None:
         """Find each frame's flaw and the model's uncertainty. `go_on` is told the share done."""
-        for index, (name, file) in enumerate(self.files.items()):
+        for index, name in enumerate(frames := self.frames):
             known: Survey = self.surveys[name]
-            if not go_on(index / len(self.files)):
+            if not go_on(index / len(frames)):
                 return
             if known.uncertainty is None or known.model != model:
                 try:
-                    stages = Stages(read_frame(file))
+                    stages = Stages(open_frame(self._project, name).frame)
                 except InputError as error:
                     self.note(name, flaw=cause_of(error.__cause__ or error))
                     continue
@@ -140,11 +151,11 @@ class Queue:
 
     def survey_labels(self, go_on: Callable[[float], bool]) -> None:
         """Find how far each frame's annotators disagree: 1 - PQ."""
-        for index, name in enumerate(self.files):
-            if not go_on(index / len(self.files)):
+        for index, name in enumerate(frames := self.frames):
+            if not go_on(index / len(frames)):
                 return
-            revisions = {one.annotator: one.revision for one in self.headers[name]}
+            revisions = {one.author: one.revision for one in self.headers[name]}
             if len(revisions) > 1 and revisions != self.surveys[name].revisions:
-                records = (one.record for one in self._project.load_all(self.headers[name]))
+                records = (one.reviewed for one in self._project.load_all(self.headers[name]))
                 found = agreement([independent(records)])
                 self.note(name, revisions=revisions, disagreement=found and 1 - found.pq)

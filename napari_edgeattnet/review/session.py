@@ -3,11 +3,11 @@
 import getpass
 import threading
 import time
-import unicodedata
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+import numpy as np
 from psygnal import Signal
 
 from napari_edgeattnet.editing.analysis import Analysis, analyse
@@ -51,7 +51,7 @@ class Session:
     ) -> None:
         """If it `is_held`, the model waits for the first `poll`, so the window shows sooner."""
         self.project = project
-        self.annotator = unicodedata.normalize("NFC", annotator or "").strip() or getpass.getuser()
+        self.annotator = project.people.spelling((annotator or "").strip() or getpass.getuser())
         self.bookmark = project.bookmark(self.annotator)
         self.editor: Editor | None = None
         self.comparison: Comparison | None = None  # while annotators are compared
@@ -61,7 +61,7 @@ class Session:
         self.device = device
         self._reader, self._analyser = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
-        self._histories: dict[str, tuple[int, History]] = {}
+        self._histories: dict[str | None, History] = {}  # by the mark of the revision they end in
         self._released = threading.Event()
         self._analyser.submit(self._released.wait, _LONGEST_HOLD)
         self.refresh(frames)
@@ -71,22 +71,30 @@ class Session:
     def refresh(self, frames: Collection[str] = ()) -> None:
         """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
         self.queue = Queue(self.project, self.annotator)
-        self.files, self.choice = self.queue.files, Choice()
-        if not self.files:
+        self.choice = Choice()
+        if not self.queue.frames:
             raise InputError(f"{self.project.folder}: has no frames; open a folder of frames")
         self.names = self.queue.chosen(self.choice)
         self._forget(list(self._prepared))
         wanted = [name for name in self.names if name in frames] or self.names
         self.go_to(self.bookmark.frame if self.bookmark.frame in wanted else wanted[0])
 
-    def choose(self, choice: Choice, from_the_top: bool = False) -> None:
+    def choose(self, choice: Choice) -> None:
         """Filter and order the frames. The list then holds still while their states change."""
         names = self.queue.chosen(choice)
         if not names:
             raise InputError("No frame matches, so the list is as it was.")
-        is_reordered = from_the_top or choice.order is not self.choice.order
+        is_reordered = choice.order is not self.choice.order
         self.names, self.choice = names, choice
         self.go_to(self.name if self.name in names and not is_reordered else names[0])
+
+    def sort_again(self) -> None:
+        """After a survey. The current frame stays, in the list too, whatever was found."""
+        names = self.queue.chosen(self.choice)
+        if self.name not in names:
+            names.insert(min(self.index, len(names)), self.name)
+        self.names, self.index = names, names.index(self.name)
+        self.changed.emit()
 
     def step(self, by: int) -> None:
         if not 0 <= self.index + by < len(self.names):
@@ -107,11 +115,9 @@ class Session:
         try:
             editor = self._prepared[name].editor.result()
             editor.catch_up()
-            revision, history = self._histories.pop(name, (None, editor.history))
-            if revision == editor.revision:
-                editor.history = history
             if self.bookmark.comparing:
                 self.comparison = Comparison(self.project, editor)
+            editor.history = self._histories.pop(_mark_of(editor), editor.history)
             self.editor, editor.last_active = editor, time.monotonic()
             self.queue.note(name, flaw=editor.flaw)
             editor.select(None)
@@ -122,6 +128,8 @@ class Session:
             if not self.queue.headers[name]:
                 self.queue.note(name, flaw=cause_of(error.__cause__ or error))
             self._forget([name])
+        if self.queue.take_in_new_frames():
+            self.sort_again()
         self.frame_changed.emit()
         self.remember(frame=name)
 
@@ -173,6 +181,11 @@ class Session:
         self.remember(blind=blind, comparing=False)
         self.reopen()
 
+    def set_north_up(self, north_up: bool) -> None:
+        """State it for the frames in the list, where their files do not."""
+        self.project.listing.state_north_up(self.names, north_up)
+        self.reopen(keep_analysis=False)
+
     def check_may_see_others(self) -> None:
         if self.bookmark.blind:
             raise InputError("Blind mode hides other people's labels. Shift+H ends it.")
@@ -191,6 +204,8 @@ class Session:
         self._forget(list(self._prepared))
         self._prepare(self.name, analysis if keep_analysis else None)
         self.go_to(self.name)
+        if keep_analysis and analysis and self.editor and not _is_of(analysis, self.editor):
+            self.reopen(keep_analysis=False)  # the file has changed meanwhile
         if selected and self.editor:
             self.editor.select(self.editor.labels.nearest_to(selected))
 
@@ -211,7 +226,7 @@ class Session:
         if name in self._prepared:
             return
         model, blind = self.bookmark.model, self.bookmark.blind
-        editor = self._reader.submit(Editor, self.project, self.files[name], self.annotator, blind)
+        editor = self._reader.submit(Editor, self.project, name, self.annotator, blind)
         if known:
             analysis: Future[Analysis] = Future()
             analysis.set_result(known)
@@ -229,7 +244,15 @@ class Session:
             opened = prepared.editor
             if opened.done() and not opened.cancelled() and not opened.exception():
                 editor = opened.result()
-                if len(editor.history) > 1:
-                    self._histories[name] = editor.revision, editor.history
-        for name in list(self._histories)[:-_HISTORIES_KEPT]:
-            del self._histories[name]
+                if len(editor.history) > 1 and _mark_of(editor):
+                    self._histories[_mark_of(editor)] = editor.history
+        for key in list(self._histories)[:-_HISTORIES_KEPT]:
+            del self._histories[key]
+
+
+def _mark_of(editor: Editor) -> str | None:
+    return editor.work.header.mark if editor.work.header else None
+
+
+def _is_of(analysis: Analysis, editor: Editor) -> bool:
+    return np.array_equal(analysis.output.stages.frame.image, editor.frame.image)

@@ -1,10 +1,9 @@
 """A frame among its neighbours in time: the loop, the source for carrying, and the tracks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -16,8 +15,10 @@ from napari_edgeattnet.editing.carrying import carried
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Labels
+from napari_edgeattnet.files import stamp_of
 from napari_edgeattnet.frames import Frame, Stages, frame_name, read_frame
 from napari_edgeattnet.frames.names import is_frame_file, time_in_name
+from napari_edgeattnet.project import Project, open_frame
 from napari_edgeattnet.review.session import Session
 from napari_edgeattnet.solar import TrackPoint, Viewpoint, link, track_points
 from napari_edgeattnet.solar.tracks import LONGEST_GAP
@@ -33,13 +34,11 @@ class Still(NamedTuple):
     image: np.ndarray
 
 
-def nearest_in_time(
-    frame: Frame, files: Mapping[str, Path], within: timedelta
-) -> dict[str, timedelta]:
+def nearest_in_time(frame: Frame, names: Iterable[str], within: timedelta) -> dict[str, timedelta]:
     """The other frames' offsets in time, the nearest first."""
     now = Viewpoint.required(frame).time
     offsets = {
-        name: time - now for name in files if name != frame.name and (time := time_in_name(name))
+        name: time - now for name in names if name != frame.name and (time := time_in_name(name))
     }
     near = sorted(
         (name for name in offsets if abs(offsets[name]) <= within),
@@ -51,12 +50,16 @@ def nearest_in_time(
 def loop(session: Session, editor: Editor) -> list[Still]:
     """The nearest frames in order of time, each turned and lit to match this one."""
     context = filter(is_frame_file, session.project.context.glob("*"))
-    files = {frame_name(file): file for file in context} | dict(session.files)
+    files = {frame_name(file): file for file in context}
     stills = [Still(editor.frame.name, timedelta(), editor.frame.image)]
-    for name, offset in nearest_in_time(editor.frame, files, LONGEST_GAP).items():
+    for name, offset in nearest_in_time(
+        editor.frame, {*files, *session.queue.frames}, LONGEST_GAP
+    ).items():
         if len(stills) <= _LOOPED:
             with suppress(InputError):  # a spoiled neighbour is no reason to show none
-                stills.append(Still(name, offset, turned(read_frame(files[name]), editor.stages)))
+                is_listed = name in session.queue.headers
+                other = _frame(session.project, name) if is_listed else read_frame(files[name])
+                stills.append(Still(name, offset, turned(other, editor.stages)))
     if len(stills) == 1:
         raise InputError(
             f"No other frame is within {LONGEST_GAP.days} days. Fetch some from the Sun tab."
@@ -77,11 +80,16 @@ def turned(other: Frame, onto: Stages) -> np.ndarray:
 
 
 def _record(session: Session, name: str) -> Record | None:
-    return session.project.load_shown(name, session.annotator, session.bookmark.blind)
+    saved = session.project.load_shown(name, session.annotator, session.bookmark.blind)
+    return saved.record if saved else None
+
+
+def _frame(project: Project, name: str) -> Frame:
+    return open_frame(project, name).frame
 
 
 def next_in_time(session: Session, editor: Editor) -> str:
-    offsets = nearest_in_time(editor.frame, session.files, LONGEST_GAP)
+    offsets = nearest_in_time(editor.frame, session.queue.frames, LONGEST_GAP)
     name = next((name for name in offsets if offsets[name] > timedelta()), None)
     if name is None:
         raise InputError(f"No frame follows this one within {LONGEST_GAP.days} days.")
@@ -90,10 +98,10 @@ def next_in_time(session: Session, editor: Editor) -> str:
 
 def carried_into(session: Session, editor: Editor) -> tuple[str, Labels]:
     """The latest finished frame before this one, and its labels refitted to this one."""
-    for name, offset in nearest_in_time(editor.frame, session.files, LONGEST_GAP).items():
+    for name, offset in nearest_in_time(editor.frame, session.queue.frames, LONGEST_GAP).items():
         record = _record(session, name) if offset < timedelta() else None
-        if record and record.labels.state.is_finished:
-            earlier = read_frame(session.files[name])
+        if record and record.state.is_finished:
+            earlier = _frame(session.project, name)
             record.check_fits(earlier)
             analysis = editor.analysis or analyse(
                 editor.stages, session.bookmark.model, session.device
@@ -105,14 +113,14 @@ def carried_into(session: Session, editor: Editor) -> tuple[str, Labels]:
 def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, list[TrackPoint]]:
     """For each filament's id in `current`, its track through the nearest labelled frames."""
     seen, count = track_points(current, Viewpoint.of(frame)), 0
-    for name in nearest_in_time(frame, session.files, _HALF_ROTATION):
+    for name in nearest_in_time(frame, session.queue.frames, _HALF_ROTATION):
         with suppress(InputError):
             if (
                 count < _TRACKED
                 and session.queue.headers[name]
                 and (record := _record(session, name))
             ):
-                seen += track_points(record, _viewpoint(session.files[name]))
+                seen += track_points(record, _viewpoint(session.project, name))
                 count += 1
     names = link(seen)
     in_order = sorted(
@@ -126,6 +134,11 @@ def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, 
     }
 
 
+def _viewpoint(project: Project, name: str) -> Viewpoint | None:
+    listing = project.listing
+    return _known_viewpoint(project, name, stamp_of(listing.files(name)), listing.is_north_up(name))
+
+
 @lru_cache(maxsize=64)
-def _viewpoint(file: Path) -> Viewpoint | None:
-    return Viewpoint.of(read_frame(file))
+def _known_viewpoint(project: Project, name: str, *_unless_changed: object) -> Viewpoint | None:
+    return Viewpoint.of(_frame(project, name))

@@ -1,8 +1,9 @@
 """One row for each filament, as an astropy table."""
 
 import io
+import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 from astropy.table import MaskedColumn, Table
 
 from napari_edgeattnet.coco import Record
+from napari_edgeattnet.coco.pictures import Images, WrongPictureError
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import BarbStatus, Chirality, Filament, curves
-from napari_edgeattnet.files import write_atomically
-from napari_edgeattnet.frames import gong_site, read_frame
+from napari_edgeattnet.files import check_replaceable, write_atomically
+from napari_edgeattnet.frames import gong_site
 from napari_edgeattnet.solar.measures import measure
 from napari_edgeattnet.solar.tracks import TrackPoint, flips, link, track_points
 from napari_edgeattnet.solar.viewpoint import Viewpoint
@@ -40,7 +42,7 @@ COLUMNS: dict[str, tuple[type, str | None, str]] = {
     "track_flips": (bool, None, "The track is Left in one frame and Right in another"),
     "annotator": (str, None, "Whose labels"),
     "state": (str, None, "Of the frame's review"),
-    "class_by": (str, None, "model, accepted, chosen, imported or carried"),
+    "class_by": (str, None, "model, accepted, chosen, imported, reviewed or carried"),
     "approved_by": (str, None, "The reviewer"),
     "model": (str, None, "That proposed it"),
     "x": (float, "pix", "Of its centre, from the left"),
@@ -52,17 +54,28 @@ _WRITERS = {".csv": "ascii.csv", ".ecsv": "ascii.ecsv", ".fits": "fits"}
 
 
 def catalogue(
-    records: Iterable[Record], files: Mapping[str, Path], on_error: Callable[[InputError], None]
+    records: Iterable[Record],
+    images: Images,
+    on_error: Callable[[InputError], None],
+    on_remark: Callable[[str], None] = lambda remark: None,
 ) -> Table:
-    """A frame that is missing or bad is reported, and its filaments get pixel measures only."""
+    """A frame that is missing, bad or not placed is reported, and gets pixel measures only.
+
+    A file that shows another picture than the labelled one is refused.
+    """
     rows: list[dict[str, Any]] = []
     seen: list[TrackPoint] = []
-    for record in records:
-        viewpoint, filaments = None, record.labels.in_scope
+    for record in (one for one in records if one.labels.in_scope):
+        frame, viewpoint = None, None
         try:
-            viewpoint = _viewpoint(record, files) if filaments else None
+            frame = images.read(record)
+            record = record.placed_on(frame)
+            viewpoint = Viewpoint.required(frame)
+        except WrongPictureError:
+            raise
         except InputError as error:
-            on_error(error)
+            on_remark(str(error)) if frame else on_error(error)
+        filaments = record.labels.in_scope
         found = track_points(record, viewpoint)
         on_sun = (
             [one._asdict() for one in measure(filaments, viewpoint)]
@@ -81,14 +94,6 @@ def catalogue(
     return _table(rows)
 
 
-def _viewpoint(record: Record, files: Mapping[str, Path]) -> Viewpoint | None:
-    if record.frame not in files:
-        raise InputError(f"{record.image['file_name']}: is not among the images")
-    frame = read_frame(files[record.frame])
-    record.check_fits(frame)
-    return Viewpoint.of(frame)
-
-
 def _row(record: Record, filament: Filament, point: TrackPoint) -> dict[str, Any]:
     bearings = [one.bearing for one in filament.barbs if one.status is not BarbStatus.UNCERTAIN]
     x, y = filament.mask.points.mean(axis=0)
@@ -101,8 +106,8 @@ def _row(record: Record, filament: Filament, point: TrackPoint) -> dict[str, Any
         "barbs": len(filament.barbs),
         "barbs_left": bearings.count(Chirality.LEFT),
         "barbs_right": bearings.count(Chirality.RIGHT),
-        "annotator": record.annotator,
-        "state": record.labels.state.value,
+        "annotator": record.author,
+        "state": record.state.value,
         "class_by": filament.class_by.value,
         "approved_by": filament.approved_by,
         "model": filament.model,
@@ -129,13 +134,24 @@ def _table(rows: list[dict[str, Any]]) -> Table:
     return table
 
 
-def check_suffix(path: Path) -> None:
+def check_output(path: Path) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"{path}: a catalogue ends in {', '.join(_WRITERS)}")
+    check_replaceable(path, "a catalogue as we write them", _is_catalogue)
+
+
+def _is_catalogue(path: Path) -> bool:
+    """A table to which somebody has added columns is theirs."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            names = Table.read(path, format=_WRITERS[path.suffix.lower()]).colnames
+    except Exception:  # each of astropy's readers has its own
+        return False
+    return {"frame", "id", "track", "area_pixels"} <= set(names) <= COLUMNS.keys()
 
 
 def write_catalogue(table: Table, path: Path) -> None:
-    check_suffix(path)
+    check_output(path)
     form, table = _WRITERS[path.suffix.lower()], table.copy()
     for column in list(table.itercols()):
         if column.dtype.kind == "U" and len(column) and form != "ascii.ecsv":

@@ -13,6 +13,7 @@ from napari_edgeattnet.filaments import Chirality, Decider
 SOURCES = {
     Decider.CHOSEN: "People's classes",
     Decider.IMPORTED: "People's classes",
+    Decider.REVIEWED: "People's classes",
     Decider.ACCEPTED: "Accepted suggestions",
     Decider.MODEL: "The model's classes",
 }

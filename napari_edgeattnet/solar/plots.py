@@ -139,7 +139,7 @@ def frame_figure(frame: Frame, record: Record) -> Figure:
     )
     notes = [
         "North up, east left; Stonyhurst grid every 15°." if viewpoint else "",
-        f"Labels: {record.annotator} ({record.labels.state}).",
+        f"Labels: {record.author} ({record.state}).",
         "Image: NSO/AURA/NSF." if frame.telescope == GONG else "",
     ]
     axes.set_xlabel(" ".join(filter(None, notes)), fontsize=8, parse_math=False)

@@ -1,28 +1,36 @@
 """A catalogue with its figures, as the command and the button both make it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from napari_edgeattnet.coco import Record
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.frames import read_frame
-from napari_edgeattnet.solar.catalogue import catalogue, check_suffix, write_catalogue
+from napari_edgeattnet.solar.catalogue import catalogue, check_output, write_catalogue
 from napari_edgeattnet.solar.hemispheres import hemispheric_rule
 from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.solar import plots
 
 
+class Published(NamedTuple):
+    headline: str
+    findings: list[str]  # on the hemispheric rule
+    remarks: list[str]  # why some frames could not be placed on the Sun
+
+
 def publish(
     records: Iterable[Record],
-    files: Mapping[str, Path],
+    images: Images,
     path: Path,
     on_error: Callable[[InputError], None],
     figures: Path | None = None,
     frame: str | None = None,
-) -> str:
-    """Gives a summary. The figure of one frame shows `frame`, or else the richest."""
-    check_suffix(path)
+) -> Published:
+    """The figure of one frame shows `frame`, or else the richest."""
+    check_output(path)
+    remarks: dict[str, None] = {}
     shown: Record | None = None
 
     def merit(record: Record) -> tuple[bool, int]:
@@ -31,11 +39,11 @@ def publish(
     def noting_the_best(records: Iterable[Record]) -> Iterator[Record]:
         nonlocal shown
         for record in records:
-            if record.frame in files:
+            if record in images:
                 shown = max(shown or record, record, key=merit)
             yield record
 
-    table = catalogue(noting_the_best(records), files, on_error)
+    table = catalogue(noting_the_best(records), images, on_error, remarks.setdefault)
     write_catalogue(table, path)
     if figures:
         plots.save(plots.latitude_against_time(table), figures, "latitude-time")
@@ -43,12 +51,11 @@ def publish(
         if shown:
             picture = None
             with suppress(InputError):  # a bad frame has been reported already
-                picture = read_frame(files[shown.frame])
-            if picture and picture.shape == shown.shape:
-                plots.save(plots.frame_figure(picture, shown), figures, "frame")
+                picture = images.read(shown)
+            if picture:
+                plots.save(plots.frame_figure(picture, shown.placed_on(picture)), figures, "frame")
     flipping = len(set(table["track"][table["track_flips"]]))
     tracks = counted(len(set(table["track"])), "track")
     wrote = f"Wrote {counted(len(table), 'filament')} in {tracks} to {path}"
-    return "\n".join(
-        [f"{wrote}; chirality flips in {flipping}.", *map(str, hemispheric_rule(table))]
-    )
+    findings = list(map(str, hemispheric_rule(table)))
+    return Published(f"{wrote}; chirality flips in {flipping}.", findings, list(remarks))

@@ -50,7 +50,7 @@ def track_points(record: Record, viewpoint: Viewpoint | None) -> list[TrackPoint
         paths = np.split(
             viewpoint.places(np.concatenate(spines)), np.cumsum(list(map(len, spines)))[:-1]
         )
-    where = record.frame, record.annotator
+    where = record.frame, record.author
     time = viewpoint.time if viewpoint else record.time
     return [
         TrackPoint(*where, one.id, time, path, one.chirality, one.class_by, one.track)

@@ -7,39 +7,36 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_edgeattnet.coco import Record, read_records
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.frames import Stages, files_of, gong_time, read_frame
+from napari_edgeattnet.frames import Stages, gong_time
 
 _MOST_HELD_BACK = 45
 
 
 class Example(NamedTuple):
     record: Record
-    file: Path
+    images: Images
 
     def stages(self) -> Stages:
-        frame = read_frame(self.file)
-        self.record.check_fits(frame)
-        return Stages(frame)
+        return Stages(self.images.read(self.record))
 
 
 def finished_examples(labels: Path, images: Sequence[Path]) -> tuple[list[Example], int]:
     """The records that a person finished, each with its file; and how many others there were."""
-    records = read_records(labels)
-    finished = [record for record in records if record.labels.state.is_finished]
+    files = Images.under(images)
+    records = read_records(labels, sizes=files.only_size)
+    finished = [record for record in records if record.state.is_finished]
     if not any(record.labels.in_scope for record in finished):
         raise InputError(
             f"{labels}: has no filaments in frames that a person finished; "
             "model-made proposals are not trained on"
         )
-    files = files_of({record.frame for record in finished}, images)
-    missing = sorted(
-        {record.image["file_name"] for record in finished if record.frame not in files}
-    )
+    missing = sorted({record.image["file_name"] for record in finished if record not in files})
     if missing:
         more = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
         raise InputError(f"{missing[0]}: is labelled, but is not in {images[0]}{more}")
-    examples = [Example(record, files[record.frame]) for record in finished]
+    examples = [Example(record, files) for record in finished]
     return examples, len(records) - len(finished)
 
 

@@ -116,10 +116,9 @@ class Experiment:
             title: {key: one[key] for key in one if key.endswith(" IoU")}
             for title, one in scores.items()
         }
-        files = {example.record.frame: example.file for example in test}
         write_report(
             sides,
-            files,
+            test[0].images,
             self.folder,
             {"Table I: networks": sizes, "Table II: the paper's IoUs": ious},
         )

@@ -28,8 +28,7 @@ def compare_models(
 ) -> ModelComparison:
 
     sides = {"Old": predictions(old, examples, device), "New": predictions(new, examples, device)}
-    files = {example.record.frame: example.file for example in examples}
-    write_atomically(pictures, as_png(side_by_side(sides, files)))
+    write_atomically(pictures, as_png(side_by_side(sides, examples[0].images)))
     records = [example.record for example in examples]
     dates = [record.time.date() if record.time else record.frame for record in records]
     before, after = ([pair.tally for pair in side] for side in sides.values())

@@ -85,7 +85,7 @@ class AcrossTime:
     def carry(self) -> str:
         """From a finished frame into the next; on any other, from the last finished one."""
         work, session = self._work, self._work.open_session
-        if work.open_editor.labels.state.is_finished:
+        if work.open_editor.state.is_finished:
             session.go_to(timeline.next_in_time(session, work.open_editor))
         editor = work.open_editor
 
@@ -105,7 +105,7 @@ class AcrossTime:
         held, self._held = self._held, None
         if held and held[0] != name and str(time_in_name(held[0])) <= str(time_in_name(name)):
             return commands.set_track(editor, held[1])
-        if not (editor.revision or editor.started_from):
+        if not (editor.revision or editor.record.corrects):
             raise InputError("Accept this filament first, so that there is something to join to.")
         self._held = name, track_key(name, filament.id)
         return "Now select it in a later frame, and press M again."

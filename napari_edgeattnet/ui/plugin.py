@@ -66,5 +66,5 @@ def write_labels(path: str, layers: LayerData) -> list[str]:
     folder = next(filter(None, folders), None)
     if folder is None:
         raise InputError(f"{path}: only the layers of the Review dock can be saved as MAGFiLO")
-    show_info(str(export_project(Project.existing(folder), Path(path))))
+    show_info(export_project(Project.existing(folder), Path(path)))
     return [path]

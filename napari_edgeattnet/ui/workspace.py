@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -98,7 +99,8 @@ class Workspace(QObject):
         """Frames go into a project that the person chose; otherwise each folder has its own."""
         session = self.session
         chosen = session.project if session and not session.project.is_default else None
-        self.show(open_paths(paths, chosen, session.files.values() if session else ()))
+        known = chain.from_iterable(session.project.frames().values()) if session else ()
+        self.show(open_paths(paths, chosen, known))
 
     def show(self, opened: Opened) -> None:
         if self.session and self.session.project.folder == opened.project.folder:
@@ -111,9 +113,9 @@ class Workspace(QObject):
             self.say(opened.report)
 
     def work_as(self, annotator: str) -> None:
-        self.annotator = annotator
         if self.session:
             self._adopt(Session(self.session.project, annotator, self.device))
+        self.annotator = annotator
 
     def _adopt(self, session: Session) -> None:
         if self.session:

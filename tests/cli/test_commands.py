@@ -54,6 +54,7 @@ def test_evaluate_writes_a_report(edgeattnet, labels_file, tmp_path):
 def test_bad_input_gets_one_line(edgeattnet, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "bad.json").write_text("{")
+    (tmp_path / "sun.png").touch()
     status, _, told = edgeattnet(*command.split())
     assert (status, told.count("\n")) == (1, 1)
     assert told.startswith("error: bad.json: ")

@@ -1,4 +1,4 @@
-import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +10,7 @@ import pytest
 
 from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.evaluation import paired, scores
+from napari_edgeattnet.frames import read_frame
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def wait_for_lines(journal, count):
         time.sleep(0.02)
 
 
-def test_a_killed_run_goes_on_without_redoing_frames(edgeattnet, frames, tmp_path):
+def test_a_killed_run_goes_on_without_redoing_frames(edgeattnet, files, frames, tmp_path):
     out, journal = tmp_path / "out" / "a.json", tmp_path / "out" / "a.json.journal"
     with subprocess.Popen(
         [sys.executable, "-m", "napari_edgeattnet", "segment", frames, "-o", out]
@@ -35,11 +36,16 @@ def test_a_killed_run_goes_on_without_redoing_frames(edgeattnet, frames, tmp_pat
         wait_for_lines(journal, 4)
         assert "another run" in edgeattnet("segment", frames, "-o", out)[2]
         run.kill()
-    done = [json.loads(line)[0] for line in journal.read_bytes().split(b"\n")[1:-1]]
+    done = len(journal.read_bytes().split(b"\n")[1:-1])
     journal.write_bytes(journal.read_bytes() + b'["half a li')
-    for name in done:
-        (frames / f"{name}.jpg").write_bytes(b"")  # so that redoing it would fail
+    replaced, *kept = sorted(frames.iterdir())[:done]
+    shutil.copy(files[2], replaced)
+    for file in kept:  # so that redoing it would fail
+        before = file.stat()
+        file.write_bytes(bytes(before.st_size))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert edgeattnet("segment", frames, "-o", out)[0] == 0
+    read_records(out)[0].check_fits(read_frame(files[2]))
     assert [len(record.labels.filaments) > 3 for record in read_records(out)] == [True] * 12
     assert list(out.parent.iterdir()) == [out]
 

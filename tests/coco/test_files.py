@@ -7,8 +7,8 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 from napari_edgeattnet import Chirality, InputError
-from napari_edgeattnet.coco import Record, read_records, write_records
-from napari_edgeattnet.filaments import Labels, Mask, State, edits
+from napari_edgeattnet.coco import Record, State, read_records, write_records
+from napari_edgeattnet.filaments import Labels, Mask, edits
 from napari_edgeattnet.frames import Stages
 
 SQUARE = [[10.5, 10, 30, 10, 30, 30.25, 10.5, 30.25]]
@@ -44,7 +44,15 @@ def read(tmp_path):
 def test_an_export_reads_like_magfilo(labels_file, suns):
     coco = COCO(labels_file)
     image = coco.dataset["images"][0]
-    assert image.keys() == {"license", "file_name", "url", "height", "width", "date_captured", "id"}
+    assert image.keys() - {"edgeattnet"} == {
+        "license",
+        "file_name",
+        "url",
+        "height",
+        "width",
+        "date_captured",
+        "id",
+    }
     assert (image["id"], image["date_captured"]) == (
         "truth-20200101120000Bh",
         "2020-01-01 12:00:00",
@@ -63,8 +71,10 @@ def test_everything_comes_back_on_import(sun, frame, tmp_path):
     first = edits.doubt_barb(first, first.barbs[0])
     first = edits.add_barb(first, first.spine[3], first.spine[3] + 25, Stages(frame).contrast)
     second = edits.drag_spine(edits.set_class(second, 2), second.spine[5], second.spine[5] + 3)
-    labels = edits.mark_done(Labels((first, second, edits.set_scope(third, False))))
-    write_records([Record.of_frame(frame, "sun.png", "Zoë - B", labels)], tmp_path / "out.json")
+    labels = edits.accept_outlines(Labels((first, second, edits.set_scope(third, False))))
+    write_records(
+        [Record.of_frame(frame, "sun.png", "Zoë - B", labels, State.DONE)], tmp_path / "out.json"
+    )
     assert len(json.loads((tmp_path / "out.json").read_text())["annotations"]) == 2
     [record] = read_records(tmp_path / "out.json")
     for old, new in zip(labels.filaments, record.labels.filaments, strict=True):
@@ -90,7 +100,7 @@ def test_the_magfilo_excerpt_keeps_every_published_value(data, tmp_path):
 def test_an_edit_changes_only_what_it_touches(read, tmp_path):
     published = {"area": 1.5, "bbox": [0, 0, 99, 99], "spine": [1, 2, 1, 2, 70, 9], "note": "kept"}
     [record] = read(document(published))
-    reclassed = Labels((edits.set_class(record.labels.filaments[0], 1),), State.DONE)
+    reclassed = Labels((edits.set_class(record.labels.filaments[0], 1),))
     write_records([replace(record, labels=reclassed)], tmp_path / "out.json")
     [annotation] = json.loads((tmp_path / "out.json").read_text())["annotations"]
     assert annotation.items() >= (published | {"segmentation": SQUARE, "category_id": 1}).items()
@@ -137,7 +147,7 @@ def test_run_lengths_several_polygons_and_degenerate_ones_load(read):
         (document({"image_id": "other"}), "annotation one: image other"),
         (document(image={"width": 10**6}), "image ann-sun: width"),
         (document(categories=[{"id": 2, "name": "2"}]), "category '2'"),
-        (document(edgeattnet={"format": 2}), "newer napari-edgeattnet"),
+        (document(edgeattnet={"format": 3}), "newer napari-edgeattnet"),
     ],
 )
 def test_broken_entries_are_named(read, content, message):
@@ -147,4 +157,4 @@ def test_broken_entries_are_named(read, content, message):
 
 def test_model_output_is_not_human_work_even_without_the_images_mark(read):
     [record] = read(document({"edgeattnet": {"outline_by": "model"}}))
-    assert record.labels.state is State.PROPOSED
+    assert record.state is State.PROPOSED

@@ -126,7 +126,7 @@ def test_a_record_without_its_image_is_kept(bring, edgeattnet, tmp_path):
 def test_cocoeval_accepts_the_plain_export(edgeattnet, team, tmp_path):
     edgeattnet("export", "--project", team.folder, "-o", tmp_path / "out.json", "--format", "coco")
     truth = COCO(tmp_path / "out.json")
-    assert (list(truth.imgs), list(truth.anns)) == ([1, 2, 3, 4], list(range(1, 25)))
+    assert (list(truth.imgs), list(truth.anns)) == ([1, 2, 3], list(range(1, 19)))
     results = truth.loadRes([one | {"score": 1} for one in truth.anns.values()])
     evaluation = COCOeval(truth, results, "segm")
     evaluation.evaluate()

@@ -6,12 +6,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.coco import State, read_records
 from napari_edgeattnet.coco.annotations import annotation_of
 from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Chirality, State, curves
-from napari_edgeattnet.project import Project, export_project, import_records
+from napari_edgeattnet.filaments import Chirality, curves
+from napari_edgeattnet.project import Project, add_files, export_project, import_records
 from napari_edgeattnet.review import Session
 
 
@@ -19,7 +19,7 @@ def content(labels):
     filaments = {
         one.id: (annotation_of(one, with_anatomy=True), one.in_scope) for one in labels.filaments
     }
-    return json.loads(json.dumps([filaments, labels.state, len(labels.rejected)]))
+    return json.loads(json.dumps([filaments, len(labels.rejected)]))
 
 
 def random_edit(editor, random):
@@ -116,7 +116,7 @@ def test_importing_again_changes_nothing(labelled, labels_file, files):
     commands.delete(editor)
     before = {path: path.read_bytes() for path in labelled.folder.rglob("*.json")}
     result = import_records(labelled, read_records(labels_file), files)
-    assert (result.kept, result.unchanged, result.done) == (1, 2, 0)
+    assert str(result).startswith("Imported 0 records; 2 already in the project; 1 not imported")
     assert {path: path.read_bytes() for path in labelled.folder.rglob("*.json")} == before
 
 
@@ -125,16 +125,16 @@ def test_no_name_leads_out_of_the_project(labelled, files, tmp_path, name):
     editor = Editor(labelled, files[0], name)
     commands.toggle_done(editor)
     assert [path.name for path in tmp_path.iterdir()] == ["project"]
-    assert Editor(labelled, files[0], name).labels.state is State.IN_PROGRESS
+    assert Editor(labelled, files[0], name).state is State.IN_PROGRESS
 
 
 def test_a_project_moves_alone_or_with_its_frames(files, tmp_path):
     (tmp_path / "a").mkdir()
-    Project(tmp_path / "a" / "p").add_frames([tmp_path / shutil.copy(files[0], tmp_path / "a")])
+    add_files(Project(tmp_path / "a" / "p"), [tmp_path / shutil.copy(files[0], tmp_path / "a")])
     shutil.copytree(tmp_path / "a" / "p", tmp_path / "alone")
-    assert Project(tmp_path / "alone").frames()[files[0].stem].exists()
+    assert Project(tmp_path / "alone").frames()[files[0].stem][0].exists()
     (tmp_path / "a").rename(tmp_path / "b")
-    assert Project(tmp_path / "b" / "p").frames()[files[0].stem].exists()
+    assert Project(tmp_path / "b" / "p").frames()[files[0].stem][0].exists()
 
 
 def test_a_read_only_project_can_be_looked_at_and_says_why_it_cannot_be_edited(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired, scores, tally
 from napari_edgeattnet.evaluation.metrics import multiscale_iou
@@ -61,7 +62,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(labels_file, files, tmp_
     assert perfect["COCO AP"] == pytest.approx(1)
     assert (perfect["Barb recall"], perfect["Spine distance (px)"]) == (1, 0)
     sides = {"<b>$\\nonsense$": pairs}
-    page = write_report(sides, {files[0].stem: files[0]}, tmp_path).read_text("utf-8")
+    page = write_report(sides, Images.of(files[:1]), tmp_path).read_text("utf-8")
     assert "<b>" not in page
     assert page.count('src="data:image/png') == page.count("src=") == 2
 

@@ -9,7 +9,7 @@ from PIL import Image
 from sunpy.data.test import get_test_filepath
 
 import napari_edgeattnet as ea
-from napari_edgeattnet.frames import find_frames, frames_by_name
+from napari_edgeattnet.frames import find_frames
 
 NAME = "20240216000002Bh"
 
@@ -143,9 +143,7 @@ def test_finding_frames(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [path.name for path in find_frames([tmp_path / "a"])] == [f"{NAME}.jpg", "x.PNG"]
-    assert list(frames_by_name(find_frames([tmp_path / "*" / "2*"]))) == [NAME]
-    with pytest.raises(ea.InputError, match="same name"):
-        frames_by_name(find_frames([tmp_path]))
+    assert len(find_frames([tmp_path / "*" / "2*"])) == 2
 
 
 def test_the_disk_of_every_good_real_frame(data):

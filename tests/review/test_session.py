@@ -10,7 +10,7 @@ from napari_edgeattnet.filaments import Chirality, Decider
 from napari_edgeattnet.model.inference import Model
 from napari_edgeattnet.model.library import model_path, models_folder
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.project import export_project
+from napari_edgeattnet.project import add_files, export_project
 from napari_edgeattnet.review import Session
 
 
@@ -23,7 +23,8 @@ def test_viewing_accepts_nothing_and_only_done_frames_are_exported(session, proj
     commands.accept(session.editor)
     session.step(1)
     exported = export_project(project, tmp_path / "out.json")
-    assert (exported.frames, exported.left_out) == (1, 2)
+    assert "1 done frame" in exported
+    assert "left out 2 frames" in exported
     (record,) = read_records(tmp_path / "out.json")
     assert {one.class_by for one in record.labels.filaments} == {Decider.ACCEPTED}
 
@@ -97,7 +98,7 @@ def test_blind_mode_wants_a_choice(session):
 
 def test_a_bad_frame_is_reported_and_the_next_one_works(project, tmp_path):
     (tmp_path / "19990101000000-empty.png").touch()
-    project.add_frames([tmp_path / "19990101000000-empty.png"])
+    add_files(project, [tmp_path / "19990101000000-empty.png"])
     session = Session(project, "ada")
     assert "19990101000000-empty.png" in session.problem
     session.step(1)

@@ -8,11 +8,11 @@ from datetime import date
 import numpy as np
 import pytest
 
-from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.coco import State, read_records
 from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import agreement, places
-from napari_edgeattnet.filaments import Chirality, Mask, State, edits
+from napari_edgeattnet.filaments import Chirality, Mask, edits
 from napari_edgeattnet.project import export_project
 from napari_edgeattnet.review.comparison import Comparison, project_agreement
 from napari_edgeattnet.review.gallery import Gallery
@@ -29,7 +29,7 @@ def judge(team, files):
 
 def exported(project, tmp_path, **options):
     export_project(project, tmp_path / "out.json", **options)
-    return {(one.frame, one.annotator): one.labels for one in read_records(tmp_path / "out.json")}
+    return {(one.frame, one.author): one.labels for one in read_records(tmp_path / "out.json")}
 
 
 def test_each_kind_of_disagreement_is_found_and_nothing_is_saved_by_looking(judge, team):
@@ -37,7 +37,7 @@ def test_each_kind_of_disagreement_is_found_and_nothing_is_saved_by_looking(judg
     kinds = sorted(place.disagreement for place in comparison.disagreements)
     assert kinds == ["class", "missed", "outline", "split or merged"]
     assert len(editor.labels.filaments) == 6
-    assert team.load(editor.frame.name, "vera") is None
+    assert len(team.headers(editor.frame.name)) == 2
 
 
 def test_the_export_holds_exactly_what_was_approved(judge, team, tmp_path):
@@ -52,7 +52,7 @@ def test_the_export_holds_exactly_what_was_approved(judge, team, tmp_path):
     comparison.approve()
     ((key, approved),) = exported(team, tmp_path, only_approved=True).items()
     truth = team.load(name, "truth").record.labels
-    assert key == (name, "vera")
+    assert key == (name, "vera (resolution)")
     for one in truth.filaments:
         twin = approved.nearest_to(one)
         assert (twin.mask, twin.chirality, twin.approved_by) == (one.mask, one.chirality, "vera")
@@ -67,7 +67,7 @@ def test_an_edit_ends_an_approval(judge, team, files):
     editor = Editor(team, files[0], "grace")
     commands.select_next(editor)
     commands.refit(editor, looser=True)
-    assert (editor.labels.state, editor.selected.approved_by) == (State.DONE, None)
+    assert (editor.state, editor.selected.approved_by) == (State.DONE, None)
 
 
 def test_labels_that_changed_meanwhile_are_not_approved(judge, team, files):
@@ -86,8 +86,8 @@ def test_a_comment_goes_back_pinned_and_never_out(judge, team, files, tmp_path):
     comparison.send_back("Look at the barbs")
     assert (editor.frame.name, "grace") not in exported(team, tmp_path)
     hers = Editor(team, files[0], "grace")
-    (comment,) = hers.labels.comments
-    assert (hers.labels.state, comment.filament) == (State.SENT_BACK, hers.labels.filaments[0].id)
+    (comment,) = hers.comments
+    assert (hers.state, comment.filament) == (State.SENT_BACK, hers.labels.filaments[0].id)
     commands.toggle_done(hers, despite_faults=True)
     assert (editor.frame.name, "grace") in exported(team, tmp_path)
     assert "Look at" not in (tmp_path / "out.json").read_text()
@@ -136,8 +136,8 @@ def test_the_gallery_approves_reclassifies_and_undoes(team, files, tmp_path):
     assert project_agreement(team).kappa == before.kappa
     gallery.undo()
     gallery.undo()
-    labels = team.load(files[0].stem, "grace").record.labels
-    assert (labels.state, labels.find(first.id).chirality, first.chirality) == (
+    record = team.load(files[0].stem, "grace").reviewed
+    assert (record.state, record.labels.find(first.id).chirality, first.chirality) == (
         State.DONE,
         LEFT,
         LEFT,
@@ -198,7 +198,7 @@ def test_each_check_holds_up_done_and_has_a_one_key_fix(editor):
         commands.fix_fault(editor)
     commands.toggle_done(editor)
     fixed = editor.labels.find(filament.id)
-    assert (editor.labels.state, fixed.chirality) == (State.DONE, LEFT)
+    assert (editor.state, fixed.chirality) == (State.DONE, LEFT)
     assert [fault.text for _, fault in editor.faults()] == ["Left, against its barbs"]
     assert fixed.mask.iou(filament.mask) > 0.8
 
@@ -214,7 +214,7 @@ while True:
     number += 1
     try:
         filament = editor.labels.filaments[0]
-        editor.update("mark", filament, filament.judged(track=f"{filament.track or ''} {number}"))
+        editor.update("mark", filament, filament.updated(track=f"{filament.track or ''} {number}"))
         print(number, flush=True)
     except InputError:
         pass

@@ -8,7 +8,7 @@ from napari_edgeattnet.editing import commands
 from napari_edgeattnet.editing.carrying import take_carried
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality, Decider
-from napari_edgeattnet.project import Project, export_project, import_records
+from napari_edgeattnet.project import Project, add_files, export_project, import_records
 from napari_edgeattnet.review import Session, timeline
 
 
@@ -17,7 +17,7 @@ def later(turning, tmp_path):
     """A session on the last frame. The first is finished, and the second is only context."""
     project = Project(tmp_path / "project")
     import_records(project, [turning[0][2]], [turning[0][1]])
-    project.add_frames([turning[2][1]])
+    add_files(project, [turning[2][1]])
     project.context.mkdir()
     shutil.copy(turning[1][1], project.context)
     session = Session(project, "ada", frames=[turning[2][1].stem])

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from astropy.table import Table
 
-from napari_edgeattnet.coco import write_records
-from napari_edgeattnet.filaments import Chirality, Decider, Labels, State, edits
+from napari_edgeattnet.coco import State, write_records
+from napari_edgeattnet.coco.pictures import Images
+from napari_edgeattnet.filaments import Chirality, Decider, Labels, edits
 from napari_edgeattnet.solar.catalogue import catalogue
 from napari_edgeattnet.solar.hemispheres import hemispheric_rule
 from napari_edgeattnet.solar.tracks import track_key
@@ -23,7 +24,7 @@ def records(turning):
 
 @pytest.fixture
 def table_of(turning):
-    files = {path.stem: path for _, path, _ in turning}
+    files = Images.of(path for _, path, _ in turning)
     return lambda records: catalogue(records, files, pytest.fail)
 
 
@@ -64,7 +65,7 @@ def test_each_track_votes_once_and_sources_are_not_pooled(records, table_of):
     carried = third.labels.filaments[1].updated(chirality=Chirality.RIGHT, class_by=Decider.CARRIED)
     third = changed(changed(third, 0, flipped), 1, carried)
     guesses = tuple(one.updated(class_by=Decider.MODEL) for one in first.labels.filaments[2:4])
-    model = replace(first.under("model"), labels=Labels(guesses, State.PROPOSED))
+    model = replace(first.under("model"), labels=Labels(guesses), state=State.PROPOSED)
     table = table_of([first, second, third, model, first.under("other")])
     assert set(table["track"][table["track_flips"]]) == {table["track"][0]}
     counts = hemispheric_rule(table)
@@ -79,7 +80,7 @@ def test_each_track_votes_once_and_sources_are_not_pooled(records, table_of):
 @pytest.mark.parametrize("suffix", [".csv", ".ecsv", ".fits"])
 def test_the_command_writes_units_and_keeps_text_as_text(edgeattnet, turning, tmp_path, suffix):
     _, path, record = turning[0]
-    lost = replace(record, image=record.image | {"file_name": "lost.png", "id": 2})
+    lost = replace(record, image=record.image | {"file_name": "lost.png", "id": 2}, name=None)
     write_records([record.under("=Zoë()"), lost], tmp_path / "labels.json")
     out = tmp_path / f"out{suffix}"
     status, printed, told = edgeattnet(

@@ -9,13 +9,13 @@ import pytest
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.library import known_models
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.project.exchange import snapshot
+from napari_edgeattnet.project.exporting import snapshot
 from napari_edgeattnet.training.process import Plan, Request, TrainingProcess
 
 WINDOW = """
 import sys, time
 from functools import partial
-from napari_edgeattnet.project.exchange import snapshot
+from napari_edgeattnet.project.exporting import snapshot
 from napari_edgeattnet.project import Project
 from napari_edgeattnet.training.process import Plan, Request, TrainingProcess
 report = lambda event: event.kind == "stepped" and print(run.process.pid, flush=True)

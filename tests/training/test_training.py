@@ -2,16 +2,16 @@ import itertools
 import json
 from dataclasses import replace
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from napari_edgeattnet.coco import read_records, write_records
+from napari_edgeattnet.coco import State
+from napari_edgeattnet.coco.pictures import Images, read_records, write_records
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Labels, Mask, State, edits
+from napari_edgeattnet.filaments import Labels, Mask, edits
 from napari_edgeattnet.frames import Stages
 from napari_edgeattnet.model.card import UNTRAINED
 from napari_edgeattnet.model.device import choose_device
@@ -83,8 +83,8 @@ def test_one_frame_trains_but_cannot_be_judged(job, records, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda one: replace(one, labels=Labels((), State.DONE)), "has no filaments"),
-        (lambda one: replace(one, labels=replace(one.labels, state=State.IN_PROGRESS)), "finished"),
+        (lambda one: replace(one, labels=Labels(()), state=State.DONE), "has no filaments"),
+        (lambda one: replace(one, state=State.IN_PROGRESS), "finished"),
         (
             lambda one: replace(one, image=one.image | {"file_name": "gone.jpg"}),
             "gone.jpg: is labelled",
@@ -101,7 +101,7 @@ def test_labels_that_cannot_be_trained_on(job, records, tmp_path, change, messag
 def test_no_date_is_on_both_sides_or_was_seen_before(records, hours, seed):
     names = [f"{datetime(2020, 1, 1) + timedelta(hours=hour):%Y%m%d%H%M%S}Bh" for hour in hours]
     examples = [
-        Example(replace(records[0], image={"file_name": name, "id": 1}), Path(name))
+        Example(replace(records[0], image={"file_name": name, "id": 1}), Images({}))
         for name in names
     ]
     training, held = split_by_date(examples, 0.3, names[:2], seed)
@@ -116,8 +116,8 @@ def test_corrections_weigh_more_and_what_is_out_of_scope_nothing(records, files,
     proposed, ignored, *rest = record.labels.filaments
     start = proposed.spine[0]
     barbed = edits.add_barb(proposed.updated(model="m"), start, start - 25, Stages(frame).contrast)
-    labels = Labels((barbed, edits.set_scope(ignored, False)), State.DONE, (rest[0].outline,))
-    example = Example(replace(record, labels=labels), files[0])
+    labels = Labels((barbed, edits.set_scope(ignored, False)), (rest[0].outline,))
+    example = Example(replace(record, labels=labels), Images.of(files))
     whole = UNTRAINED["compact"].preprocessing.but(side=2048)
     _, target, weight = FrameBatches([example], whole, PAPER, choose_device("cpu"))(1, None)[0]
 

@@ -4,7 +4,7 @@ from astropy.table import Table
 from qtpy.QtWidgets import QFileDialog
 
 from napari_edgeattnet.filaments import Decider
-from napari_edgeattnet.project import Project, import_records
+from napari_edgeattnet.project import Project, add_files, import_records
 from napari_edgeattnet.ui.canvas.layers import GRID
 
 PATIENCE = 60_000
@@ -14,7 +14,7 @@ PATIENCE = 60_000
 def observer(sit_down, turning, tmp_path):
     project = Project(tmp_path / "turning")
     import_records(project, [turning[0][2]], [turning[0][1]])
-    project.add_frames([turning[1][1]])
+    add_files(project, [turning[1][1]])
     person = sit_down(project)
     person.dock.tabs.setCurrentWidget(person.dock.sun)
     return person

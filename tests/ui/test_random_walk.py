@@ -11,8 +11,8 @@ KEYS = [
 ]
 
 
-def summary(labels):
-    return labels.state, {
+def summary(record):
+    return record.state, {
         one.id: (
             one.mask,
             one.chirality,
@@ -22,7 +22,7 @@ def summary(labels):
             one.barbs,
             one.spine.tolist(),
         )
-        for one in labels.filaments
+        for one in record.labels.filaments
     }
 
 
@@ -48,6 +48,6 @@ def test_a_random_walk(sit_down, team, random):
         drawn = {tuple(start) for start in layers[OUTLINES].data[:, 0, ::-1] + 0.5}
         assert all(tuple(drawing.rim(one.mask)[0, 0]) in drawn for one in person.filaments)
         if editor.revision:
-            stored = team.load(editor.frame.name, "ada").record.labels
-            assert summary(stored) == summary(editor.labels)
+            stored = team.load(editor.frame.name, editor.record.author).record
+            assert summary(stored) == summary(editor.record)
     assert edits > 15

@@ -2,8 +2,8 @@ from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QFileDialog
 
-from napari_edgeattnet.coco import read_records
-from napari_edgeattnet.filaments import Chirality, State
+from napari_edgeattnet.coco import State, read_records
+from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
 
@@ -21,7 +21,7 @@ def test_a_reviewer_sends_back_resolves_approves_and_exports(
     person = sit_down(team, "vera")
     compare = person.dock.compare
     person.press("C")
-    assert [row[1] for row in cells(compare.records)] == ["grace", "truth", "vera (resolved)"]
+    assert [row[1] for row in cells(compare.records)] == ["grace", "truth", "vera (resolution)"]
     kinds = [row[1] for row in cells(compare.disagreements)]
     person.choose_row(compare.disagreements, kinds.index("class"))
     person.choose_row(compare.records, 0)
@@ -56,7 +56,7 @@ def test_the_queue_tab_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
     person.type_into_next_dialog("haze")
     person.press("Shift+K")
     assert cells(queue.frames)[0][1] == "ada: skipped, truth: done"
-    assert (person.editor.labels.state, person.editor.labels.comments[0].text) == (
+    assert (person.editor.state, person.editor.comments[0].text) == (
         State.SKIPPED,
         "haze",
     )
@@ -83,7 +83,7 @@ def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     items = window.model.items
     assert [one.is_approved for one in items[:5]] == [True, True, False, False, False]
     assert (
-        team.load(items[0].frame, "grace").record.labels.filaments[0].chirality
+        team.load(items[0].frame, "grace").reviewed.labels.filaments[0].chirality
         is Chirality.UNIDENTIFIABLE
     )
     person.press("Down", "Down", "Return", on=window.grid)

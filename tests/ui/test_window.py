@@ -7,8 +7,8 @@ from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QFileDialog, QInputDialog
 
-from napari_edgeattnet.coco import read_records
-from napari_edgeattnet.filaments import Chirality, Decider, Labels, Mask, State, edits
+from napari_edgeattnet.coco import State, read_records
+from napari_edgeattnet.filaments import Chirality, Decider, Labels, Mask, edits
 from napari_edgeattnet.ui.actions import ACTIONS
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.layers import ANATOMY, FILAMENTS, OUTLINES
@@ -30,7 +30,7 @@ def test_a_frame_is_reviewed_from_the_keyboard_and_is_there_on_reopening(
     accepted, chosen, _, *rest = person.filaments
     assert (accepted.class_by, chosen.class_by) == (Decider.ACCEPTED, Decider.CHOSEN)
     assert (chosen.chirality, len(rest)) == (Chirality.RIGHT, count - 4)
-    assert person.editor.labels.state is State.DONE
+    assert person.editor.state is State.DONE
     assert [one.in_scope for one in person.filaments].count(False) == 1
     person.viewer.layers.save(str(tmp_path / "out.json"), plugin=PLUGIN)
     (record,) = read_records(tmp_path / "out.json")

@@ -6,16 +6,16 @@ from napari_edgeattnet.filaments.edits.pieces import extend, merge, split
 from napari_edgeattnet.filaments.edits.spine import drag_spine, draw_spine, reset_spine
 from napari_edgeattnet.filaments.edits.verdicts import (
     accept,
+    accept_outlines,
     approve,
     delete,
-    mark_done,
-    set_aside,
     set_class,
     set_scope,
 )
 
 __all__ = [
     "accept",
+    "accept_outlines",
     "add_barb",
     "aim_barb",
     "approve",
@@ -27,12 +27,10 @@ __all__ = [
     "erase",
     "extend",
     "loosen",
-    "mark_done",
     "merge",
     "paint",
     "remove_barb",
     "reset_spine",
-    "set_aside",
     "set_class",
     "set_scope",
     "split",

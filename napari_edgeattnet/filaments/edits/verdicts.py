@@ -1,11 +1,10 @@
-"""A person's decisions about filaments and frames."""
+"""A person's decisions about filaments."""
 
 from dataclasses import replace
 
-from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.filament import Decider, Filament
-from napari_edgeattnet.filaments.labels import Comment, Labels, State
+from napari_edgeattnet.filaments.labels import Labels
 
 
 def accept(filament: Filament) -> Filament:
@@ -27,8 +26,13 @@ def set_class(filament: Filament, chirality: Chirality) -> Filament:
 
 
 def approve(filament: Filament, reviewer: str, chirality: Chirality | None = None) -> Filament:
-    """A reviewer's word on somebody's filament. A class that they overrule is remembered."""
-    if chirality in (None, filament.chirality):
+    """A reviewer's word on a filament's class. An annotator's class that they overrule is kept."""
+    chirality = chirality or filament.chirality
+    if not filament.class_by.has_vote:
+        return filament.updated(
+            chirality=chirality, class_by=Decider.REVIEWED, approved_by=reviewer
+        )
+    if chirality == filament.chirality:
         return filament.updated(approved_by=reviewer)
     own = filament.annotated_class
     overruled = None if chirality == own else own
@@ -46,18 +50,12 @@ def delete(labels: Labels, filament: Filament) -> Labels:
     return replace(labels.replacing(filament), rejected=labels.rejected + rejected)
 
 
-def mark_done(labels: Labels) -> Labels:
-    """Accept all that is left, and release the frame for export and training."""
-    return replace(
-        labels,
-        filaments=tuple(map(accept, labels.filaments)),
-        state=State.DONE,
-        comments=tuple(replace(comment, is_open=False) for comment in labels.comments),
+def accept_outlines(labels: Labels) -> Labels:
+    """Take all outlines and spines as they are. A class nobody looked at stays the model's."""
+    filaments = (
+        one.updated(outline_by=one.outline_by.accepted, spine_by=one.spine_by.accepted)
+        if one.is_pending
+        else one
+        for one in labels.filaments
     )
-
-
-def set_aside(labels: Labels, state: State, comment: Comment) -> Labels:
-    """Skip a frame or send it back, saying why."""
-    if not comment.text.strip():
-        raise InputError("That needs a reason, so nothing was changed.")
-    return replace(labels, state=state, comments=(*labels.comments, comment))
+    return replace(labels, filaments=tuple(filaments))

@@ -69,8 +69,8 @@ def annotator_colour(number: int) -> str:
     return _ANNOTATORS[number % len(_ANNOTATORS)]
 
 
-def state_colour(filament: Filament) -> str:
-    return MUTED if not filament.in_scope else PENDING if filament.is_pending else ACCEPTED
+def state_colour(filament: Filament, is_pending: bool) -> str:
+    return MUTED if not filament.in_scope else PENDING if is_pending else ACCEPTED
 
 
 def is_veiled(filament: Filament, blind: bool) -> bool:

@@ -147,14 +147,18 @@ class View(QObject):
             self.barb = None
         if self._is_new("masks", *(filament.outline for filament in filaments)):
             self.layers.show_masks(filaments, editor.frame.shape)
-        if self._is_new(OUTLINES, editor.labels, selected, editor.analysis, sides := self.sides()):
+        if self._is_new(
+            OUTLINES, editor.labels, editor.state, selected, editor.analysis, sides := self.sides()
+        ):
             lines = [
                 drawing.outline(one, drawing.FAINT, dashed=True)
                 for one in ([] if sides else editor.faint)
             ]
             for one in filaments:
                 is_dimmed = selected is not None and one is not selected
-                colour = drawing.state_colour(one) + drawing.DIMMED * is_dimmed
+                colour = (
+                    drawing.state_colour(one, editor.is_pending(one)) + drawing.DIMMED * is_dimmed
+                )
                 lines.append(drawing.outline(one, colour, dashed=not one.in_scope))
             for number, side in enumerate(sides.values()):  # dashed, so that all show through
                 lines += [

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from napari_edgeattnet.coco import State
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.filaments import BarbStatus, Decider, Filament, State
+from napari_edgeattnet.filaments import BarbStatus, Decider, Filament
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Queue
 from napari_edgeattnet.ui.canvas.drawing import is_veiled
@@ -11,6 +12,7 @@ from napari_edgeattnet.wording import counted
 
 _MARKS = {
     State.PROPOSED: "",
+    State.UNLABELLED: "",
     State.DONE: "✓ done",
     State.APPROVED: "✓✓ approved",
     State.SENT_BACK: "↩ sent back",
@@ -28,7 +30,7 @@ class Note(NamedTuple):
 def notes(editor: Editor, blind: bool) -> list[Note]:
     labels = editor.labels
     numbers = {one: f"#{number} " for number, one in enumerate(labels.filaments, 1)}
-    pinned = ((labels.find(one.filament), one) for one in labels.comments if one.is_open)
+    pinned = ((labels.find(one.filament), one) for one in editor.comments if one.is_open)
     found = [Note(f"{numbers[at] if at else ''}{one.author}: {one.text}", at) for at, one in pinned]
     for filament, fault in sorted(editor.faults(), key=lambda entry: entry[1].fix is None):
         if fault.fix or not is_veiled(filament, blind):
@@ -47,7 +49,7 @@ def frame_mark(session: Session, name: str) -> str:
 
 def standing(queue: Queue, name: str) -> str:
     states = (
-        f"{one.annotator}: {one.state}"
+        f"{one.author}: {one.state}"
         for one in queue.headers[name]
         if one.state is not State.PROPOSED
     )
@@ -61,12 +63,15 @@ def _flaw(queue: Queue, name: str) -> str:
 
 def frame_warning(editor: Editor) -> str:
     flaw = editor.flaw and f"{editor.flaw.capitalize()}. Shift+K skips it."
-    return " ".join(filter(None, [flaw, editor.frame.caution]))
+    return " ".join(filter(None, [flaw, editor.frame.caution, editor.remark]))
 
 
-def filament_row(number: int, filament: Filament, blind: bool) -> tuple[str, ...]:
+def filament_row(
+    number: int, filament: Filament, blind: bool, is_finished: bool
+) -> tuple[str, ...]:
     word = "?" if is_veiled(filament, blind) else filament.chirality.word
-    state = "out of scope" if not filament.in_scope else "to check" if filament.is_pending else "✓"
+    unchecked = "model's class" if is_finished else "to check"
+    state = "out of scope" if not filament.in_scope else unchecked if filament.is_pending else "✓"
     sure = "" if filament.confidence is None else f"{filament.confidence:.2f}"
     return str(number), word, str(filament.mask.area), sure, state
 
@@ -111,13 +116,14 @@ def next_step(editor: Editor) -> str:
     labels = editor.labels
     if editor.awaits_proposals:
         return "The model is looking…"
-    if labels.state is State.SENT_BACK:
+    if editor.state is State.SENT_BACK:
         return "Sent back. Click a comment to go to its filament, then press D again."
-    if labels.state is State.SKIPPED:
+    if editor.state is State.SKIPPED:
         return "Skipped. Any edit takes it up again."
-    if labels.state.is_finished:
-        source = f", starting from {editor.started_from}'s labels" if editor.started_from else ""
-        return f"This frame is {labels.state}{source}.\nPress → for the next."
+    if editor.state.is_finished:
+        corrects = editor.record.corrects
+        source = f", starting from {corrects}'s labels" if corrects else ""
+        return f"This frame is {editor.state}{source}.\nPress → for the next."
     if labels.pending:
         return f"{counted(len(labels.pending), 'proposal')} to check.\nPress A to go through them."
     return "Nothing left to check. Trace any missed filament with W, then press D."

@@ -68,22 +68,23 @@ class ComparePanel(Panel):
         comparison = session.comparison
         self.check([session.bookmark.comparing and "Compare"])
         if comparison and session.editor:
-            self._show(comparison, session.annotator, session.editor.labels.state)
+            self._show(comparison, session.editor.state)
             return
         self.summary.setText(_INTRODUCTION)
         self.verdict.setText("")
         for table in (self.records, self.disagreements):
             table.fill(0, lambda _: (), None)
 
-    def _show(self, comparison: Comparison, me: str, own_state: str) -> None:
+    def _show(self, comparison: Comparison, own_state: str) -> None:
+        me = comparison.resolution
         sides, places, here = list(comparison.sides), comparison.disagreements, comparison.place
         names = self._names = list(dict.fromkeys([*sides, *comparison.saved, me]))
 
         def record(place: int) -> tuple[str, ...]:
             name = names[place]
-            state = own_state if name == me else comparison.saved[name].record.labels.state
+            state = own_state if name == me else comparison.saved[name].record.state
             if name not in sides:
-                return "", f"{name} (resolved)", "", "draft" if state == "proposed" else state
+                return "", name, "", "draft" if state == "proposed" else state
             drawn = here.versions[name] if here else ()
             text = (
                 drawn[0].chirality.word
@@ -107,9 +108,9 @@ class ComparePanel(Panel):
             len(places), disagreement, places.index(here) if here in places else None
         )
         found = f"{counted(len(places), 'disagreement')}. {comparison.agreement or ''}"
-        self.summary.setText(found if sides else "Nobody else has finished this frame.")
+        self.summary.setText(found if sides else "Nobody has finished this frame.")
         whose = (
-            "your labels, as now shown in green"
+            "your resolution, as now shown in green"
             if comparison.subject == me
             else f"{comparison.subject}'s labels as they are"
         )

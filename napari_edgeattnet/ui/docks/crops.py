@@ -2,10 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,8 +13,8 @@ from qtpy.QtGui import QImage
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Filament, Labels
-from napari_edgeattnet.frames import Frame, read_frame
-from napari_edgeattnet.project import Project
+from napari_edgeattnet.frames import Frame
+from napari_edgeattnet.project import Project, open_frame
 from napari_edgeattnet.review.gallery import Item
 from napari_edgeattnet.ui.canvas import drawing
 
@@ -51,13 +49,13 @@ class Crops(QObject):
 
     drawn = Signal()
 
-    def __init__(self, project: Project, files: Mapping[str, Path], parent: QObject) -> None:
+    def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self._pictures: OrderedDict[Item, QImage] = OrderedDict()
         self._waiting: list[Item] = []
         self._wake, self._is_closed = threading.Condition(), False
-        self._project, self._files = project, files
-        self._frame = lru_cache(maxsize=24)(read_frame)
+        self._project = project
+        self._frame = lru_cache(maxsize=24)(lambda name: open_frame(project, name).frame)
         self._labels = lru_cache(maxsize=24)(self._read_labels)
         self._blank = QImage(SIDE, SIDE, QImage.Format.Format_RGB888)
         self._blank.fill(0x303030)
@@ -93,11 +91,11 @@ class Crops(QObject):
                     return
                 item = self._waiting.pop()
             picture = self._blank
-            with suppress(InputError, KeyError):  # its image is missing or damaged
+            with suppress(InputError):  # its image is missing or damaged
                 if filament := self._labels(item.frame, item.annotator, item.revision).find(
                     item.id
                 ):
-                    pixels = crop(self._frame(self._files[item.frame]), filament)
+                    pixels = crop(self._frame(item.frame), filament)
                     picture = QImage(pixels.data, SIDE, SIDE, 3 * SIDE, self._blank.format()).copy()
             with self._wake:
                 self._pictures[item] = picture

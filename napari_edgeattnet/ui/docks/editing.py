@@ -1,7 +1,8 @@
 """The Label tab: frames, filaments, their evidence and checks, and a button for each common key."""
 
+from napari_edgeattnet.coco import State
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.filaments import Chirality, Filament, State
+from napari_edgeattnet.filaments import Chirality, Filament
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.stages import STAGES
@@ -84,7 +85,7 @@ class EditingPanel(Panel):
             lambda place: (names[place], captions.frame_mark(session, names[place])),
             session.index,
         )
-        hidden = len(session.files) - len(names)
+        hidden = len(session.queue.frames) - len(names)
         self.progress.setText(
             f"Frame {session.index + 1} of {len(names)}"
             + f" ({hidden} filtered out)" * bool(hidden)
@@ -104,17 +105,18 @@ class EditingPanel(Panel):
                 and selected.chirality.word,
                 view.is_blind and "Blind",
                 view.is_contrast_locked and "Lock contrast",
-                editor and editor.labels.state.is_finished and "Frame done",
-                editor and editor.labels.state is State.SKIPPED and "Skip",
+                editor and editor.state.is_finished and "Frame done",
+                editor and editor.state is State.SKIPPED and "Skip",
             ]
         )
 
     def _show_filaments(self, editor: Editor | None, blind: bool) -> None:
         filaments = editor.labels.filaments if editor else ()
         selected = editor.selected if editor else None
+        is_finished = bool(editor and editor.state.is_finished)
         self.filaments.fill(
             len(filaments),
-            lambda place: captions.filament_row(place + 1, filaments[place], blind),
+            lambda place: captions.filament_row(place + 1, filaments[place], blind, is_finished),
             filaments.index(selected) if selected else None,
         )
         notes = self._notes = captions.notes(editor, blind) if editor else []

@@ -7,10 +7,11 @@ from pathlib import Path
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames.names import SUFFIXES
 from napari_edgeattnet.project import Project, export_project
-from napari_edgeattnet.project.exchange import FinishedWork
+from napari_edgeattnet.project.exporting import FinishedWork
 from napari_edgeattnet.project.sources import Opened, open_paths
 from napari_edgeattnet.synthetic import sample_folder
 from napari_edgeattnet.ui.window import show_dock
@@ -55,7 +56,30 @@ def open_button(workspace: Workspace, parent: QWidget) -> QPushButton:
         "From the GONG archive…": fetch,
         "Synthetic sample": lambda: workspace.show(open_paths([sample_folder()])),
     }
-    return _menu_button("Open", choices, workspace)
+    made = _menu_button("Open", choices, workspace)
+    _add_north_up(made.menu(), workspace)
+    return made
+
+
+def _add_north_up(menu: QMenu, workspace: Workspace) -> None:
+    def state(is_up: bool) -> str:
+        workspace.open_session.set_north_up(is_up)
+        if is_up:
+            return (
+                "North is up and east is left in the listed frames, where their files do not say."
+            )
+        return "Only their files now say how the listed frames are turned."
+
+    def show() -> None:
+        session = workspace.session
+        action.setEnabled(session is not None)
+        action.setChecked(bool(session and session.project.listing.is_north_up(session.name)))
+
+    menu.addSeparator()
+    action = menu.addAction("North is up in these frames")
+    action.setCheckable(True)
+    action.triggered.connect(lambda is_up: workspace.attempt(lambda: state(is_up)))
+    menu.aboutToShow.connect(show)
 
 
 def export_button(workspace: Workspace, parent: QWidget) -> QPushButton:
@@ -94,15 +118,18 @@ def export_button(workspace: Workspace, parent: QWidget) -> QPushButton:
 
 
 def _catalogue(project: Project, only_approved: bool, path: Path) -> str:
-
     records = FinishedWork(project, only_approved).records()
     errors: list[InputError] = []
-    summary = publish(
-        records, project.frames(), path, errors.append, path.with_name(f"{path.stem}-figures")
+    published = publish(
+        records,
+        Images(project.frames()),
+        path,
+        errors.append,
+        path.with_name(f"{path.stem}-figures"),
     )
-    if errors:
-        raise InputError(f"{summary.splitlines()[0]} {errors[0]}, so it has pixel measures only.")
-    return f"{summary.splitlines()[0]} Its figures lie beside it."
+    if remarks := [*map(str, errors), *published.remarks]:
+        raise InputError(f"{published.headline} {remarks[0]}, so it has pixel measures only.")
+    return f"{published.headline} Its figures lie beside it."
 
 
 def _menu_button(

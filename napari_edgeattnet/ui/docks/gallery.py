@@ -50,7 +50,7 @@ class GalleryWindow(QDialog):
         self._work, self._session = workspace, session
         self._edited: str | None = None
         self.gallery = Gallery(session.project, session.annotator)
-        self._crops = Crops(session.project, session.files, self)
+        self._crops = Crops(session.project, self)
         self.model, self.status = _Items(self._crops), label("Reading the labels…")
         self.kind, self.order = (
             choices(list(FILTERS), self._arrange),

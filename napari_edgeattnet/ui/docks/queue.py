@@ -5,7 +5,7 @@ from datetime import date
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QProgressBar
 
 from napari_edgeattnet.archive.period import typed_time
-from napari_edgeattnet.filaments import State
+from napari_edgeattnet.coco import State
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Choice, Order
@@ -92,7 +92,7 @@ class QueuePanel(Panel):
         if self._is_surveying:
             work.say("The frames are still being checked. Choose the order again afterwards.")
             return
-        queue, start, self._is_surveying = session.queue, session.name, True
+        queue, self._is_surveying = session.queue, True
 
         def go_on(share: float) -> bool:
             work.say(f"Checking the frames: {share:.0%}. You can go on working.")
@@ -109,13 +109,7 @@ class QueuePanel(Panel):
 
         def finish(_: None) -> str:
             if work.session is session:
-                is_idle = (
-                    session.name == start and session.editor and session.editor.selected is None
-                )
-                session.choose(
-                    session.choice,
-                    from_the_top=bool(is_idle and session.choice.order is not Order.TIME),
-                )
+                session.sort_again()
             return (
                 f"Checked. Spoiled frames: {sum(bool(one.flaw) for one in queue.surveys.values())}."
             )
@@ -138,7 +132,7 @@ class QueuePanel(Panel):
             session.index,
         )
         counts = queue.progress()
-        self.bar.setMaximum(max(1, len(queue.files) - counts[State.SKIPPED]))
+        self.bar.setMaximum(max(1, len(queue.frames) - counts[State.SKIPPED]))
         self.bar.setValue(counts[State.DONE] + counts[State.APPROVED])
         tally = ", ".join(f"{counts[state]} {state}" for state in State if counts[state])
         self.progress.setText(f"{tally}.\n{queue.pace()}")

@@ -10,6 +10,7 @@ from napari_edgeattnet.ui.actions import ACTIONS, GESTURES
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.docks import captions, file_menu
 from napari_edgeattnet.ui.docks.compare import ComparePanel
+from napari_edgeattnet.ui.docks.conflict import ConflictBanner
 from napari_edgeattnet.ui.docks.editing import EditingPanel
 from napari_edgeattnet.ui.docks.queue import QueuePanel
 from napari_edgeattnet.ui.docks.sun import SunPanel
@@ -33,7 +34,7 @@ class ReviewDock(QWidget):
             "Export": file_menu.export_button(work, self),
             "Fine-tune": button("Fine-tune…", lambda: show_dock(work.viewer, "Fine-tune")),
         }
-        self.tabs = QTabWidget()
+        self.conflict, self.tabs = ConflictBanner(work), QTabWidget()
         pages = self.editing, self.queue, self.compare, self.sun, _help_page()
         for page, title in zip(pages, ("Label", "Queue", "Compare", "Sun", "Keys"), strict=True):
             self.tabs.addTab(page, title)
@@ -43,6 +44,7 @@ class ReviewDock(QWidget):
         column.setContentsMargins(2, 2, 2, 2)
         column.setSpacing(3)
         column.addLayout(row(*self.buttons.values()))
+        column.addWidget(self.conflict)
         column.addWidget(self.tabs, 1)
         column.addWidget(self.message)
         column.addWidget(self.footer)

@@ -12,7 +12,7 @@ from qtpy.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.library import DEFAULT, known_models, read_card
-from napari_edgeattnet.project.exchange import snapshot
+from napari_edgeattnet.project.exporting import snapshot
 from napari_edgeattnet.training.job import pictures_of
 from napari_edgeattnet.training.process import Plan, Request
 from napari_edgeattnet.ui.docks.pictures import Curves, TwoModels, show_picture
