@@ -1,78 +1,166 @@
-"""FITS files. Their first row is south, so this is the one place where rows are flipped."""
+"""FITS files. Their first row is the lowest, so this is the one place where rows are flipped."""
 
+import math
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from astropy.io import fits
 from astropy.utils.exceptions import AstropyWarning
-lazy from sunpy.time import parse_time
 
 from napari_edgeattnet.errors import InputError, blaming, cause_of
+from napari_edgeattnet.frames.cards import Cards
+from napari_edgeattnet.frames.cubes import image_axes, one_plane
 from napari_edgeattnet.frames.disk import Disk
+from napari_edgeattnet.frames.limb import find_disk
 from napari_edgeattnet.frames.pictures import check_size
-from napari_edgeattnet.frames.rendering import DISK_CENTRE_COUNTS, render_counts
+from napari_edgeattnet.frames.rendering import render_exposure
+from napari_edgeattnet.frames.screening import MAGNETOGRAM
+from napari_edgeattnet.frames.telescopes import GONG, telescope_of
+
+_LARGEST_THUMBNAIL = 1000  # px a side; looking past a larger image would unpack the file twice
+_LARGEST_CUBE = 2**30  # values
+_GEOMETRY = re.compile(r"CTYPE|CUNIT|CDELT|CROT|CRPIX|CRVAL|(PC|CD)\d|FNDLMB")
+_MAGNETIC = re.compile(r"\bMAGNET|\bGAUSS\b|\bMX\b|TESLA|\bB_?LOS\b|^G$")
 
 
-class Observation(NamedTuple):
+class FitsImage(NamedTuple):
     image: np.ndarray
-    time: datetime | None
-    telescope: str | None
-    oriented: bool  # the header shows that the image is not mirrored
-    upright: bool  # and that north is up
-    disk: Disk | None  # as GONG's header gives it
+    cards: Cards
+    axes: tuple[int, int]  # the FITS numbers of the image's x and y
+    flips: tuple[int, int]  # -1 where the image runs against such an axis
+    is_thumbnail: bool
+
+    @property
+    def stated_disk(self) -> Disk | None:
+        """The disk by GONG's own fit to the limb. Older headers have CRPIX half a pixel off it."""
+        number, size = self.cards.number, self.image.shape[::-1]
+        centre = number("FNDLMBXC", number("CRPIX1")), number("FNDLMBYC", number("CRPIX2"))
+        x, y = (
+            at - 0.5 if flip > 0 else side - (at - 0.5)
+            for at, flip, side in zip(centre, self.flips, size, strict=True)
+        )
+        radius = number("FNDLMBMA")
+        return Disk(x, y, radius) if math.isfinite(x + y + radius) else None
 
 
-def read_fits(path: Path) -> Observation:
-    counts, header = _first_image(path)
-    # astropy parses a card only when it is asked for, so only those that matter can fail.
-    with blaming("its header is damaged", fits.VerifyError, TypeError):
-        oriented = str(header.get("CTYPE1", "")).upper().startswith(("HPLN", "SOLAR"))
-        counts = _unmirrored(counts[::-1], header) if oriented else counts[::-1]
-        telescope = header.get("TELESCOP") or header.get("OBSERVAT") or header.get("INSTRUME")
-        upright = oriented and _is_upright(header)
-        time, disk = _time(header), _stated_disk(header, len(counts))
-    telescope = str(telescope) if telescope else None
-    return Observation(_rendered(counts), time, telescope, oriented, upright, disk)
+class _Unit(NamedTuple):
+    hdu: fits.ImageHDU
+    cards: Cards
+    is_thumbnail: bool = False
+
+
+def read_fits(path: Path) -> FitsImage:
+    with _frame_unit(path) as unit:
+        return _read(unit, path.name)
 
 
 def fits_size(path: Path) -> tuple[int, int]:
-    with _image_unit(path) as unit:
-        return unit.shape[-2], unit.shape[-1]
-
-
-def _first_image(path: Path) -> tuple[np.ndarray, fits.Header]:
-    with _image_unit(path) as unit:
-        counts = unit.data.reshape(unit.shape[-2:]).astype(np.float32)
-        return np.nan_to_num(counts, posinf=0, neginf=0), unit.header
+    with _frame_unit(path) as (hdu, cards, _):
+        x, y = image_axes(hdu.shape, cards)
+        return hdu.shape[-y], hdu.shape[-x]
 
 
 @contextmanager
-def _image_unit(path: Path) -> Iterator[fits.ImageHDU]:
+def _frame_unit(path: Path) -> Iterator[_Unit]:
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore", AstropyWarning)  # old headers bend the standard
         try:
-            with fits.open(stream, memmap=False) as units:
-                for unit in units:
-                    if unit.is_image and len(unit.shape) >= 2:
-                        check_size(unit.shape)
-                        if np.prod(unit.shape[:-2]) > 1:
-                            raise InputError("is a cube; save each frame as its own file")
-                        yield unit
-                        return
+            with fits.open(stream, memmap=False) as hdus:
+                unit = _choose(hdus, path.name)
+                _check(unit)
+                yield unit
         except InputError:
             raise
         except Exception as error:  # each decompressor has its own exception for damaged data
             raise InputError(f"is damaged, cut short or not FITS ({cause_of(error)})") from error
-    raise InputError("holds no image, or is cut short")
 
 
-def _axes(header: fits.Header) -> np.ndarray:
-    """The matrix from pixel steps to steps on the sky."""
+def _choose(hdus: fits.HDUList, name: str) -> _Unit:
+    """The first image; or the largest, where the first is a thumbnail that is no frame itself.
+
+    Stored labels lie on the first image wherever that could be read.
+    """
+
+    def side(unit: _Unit) -> int:
+        return int(sorted(unit.hdu.shape)[-2])
+
+    units = (
+        _Unit(hdu, _inherited(hdu.header, hdus[0].header))
+        for hdu in hdus
+        if hdu.is_image and len(hdu.shape) >= 2
+    )
+    first = next(units, None)
+    if first is None:
+        raise InputError("holds no image, or is cut short")
+    if side(first) > _LARGEST_THUMBNAIL:
+        return first
+    largest = first
+    with suppress(OSError, fits.VerifyError):  # junk may follow a good image
+        largest = max([first, *units], key=side)
+    if largest is first or math.prod(first.hdu.shape[:-2]) > 1:
+        return largest
+    try:
+        _check(first)
+        find_disk(_read(first, name).image)
+    except InputError:
+        return largest
+    return first._replace(is_thumbnail=True)
+
+
+def _inherited(header: fits.Header, primary: fits.Header) -> Cards:
+    """An extension's cards, and what only the primary header says."""
+    if header is primary:
+        return Cards(header)
+    if any(map(_GEOMETRY.match, header)):
+        primary = fits.Header([card for card in primary.cards if not _GEOMETRY.match(card.keyword)])
+    return Cards(header, primary)
+
+
+def _check(unit: _Unit) -> None:
+    hdu, cards, _ = unit
+    kinds = ("BUNIT", "IMTYPE", "BTYPE", "CONTENT", "PHYSPARA", "OBS_TYPE", "DATATYPE")
+    if any(_MAGNETIC.search(cards.text(key).upper()) for key in kinds):
+        raise InputError(MAGNETOGRAM)
+    if telescope_of("", cards) == GONG and cards.text("IMTYPE") in ("INTENSITY", "VELOCITY"):
+        raise InputError(f"is GONG's {cards.text('IMTYPE').lower()} image, not an H-alpha frame")
+    check_size(hdu.shape)
+    if math.prod(hdu.shape) > _LARGEST_CUBE:
+        raise InputError("is too large a cube; save the frame as its own file")
+
+
+def _read(unit: _Unit, name: str) -> FitsImage:
+    hdu, cards, is_thumbnail = unit
+    axes = image_axes(hdu.shape, cards)
+    counts = np.nan_to_num(one_plane(hdu.data, axes, cards).astype(np.float32), posinf=0, neginf=0)
+    if _is_signed(counts):
+        raise InputError(f"{MAGNETOGRAM}: its values are of both signs")
+    with blaming("its header is damaged", fits.VerifyError, TypeError):
+        across, down = flips = _flips(hdu.header) if axes == (1, 2) else (1, -1)
+    image = render_exposure(counts[::down, ::across], is_gong=telescope_of(name, cards) == GONG)
+    return FitsImage(image, cards, axes, flips, is_thumbnail)
+
+
+def _is_signed(counts: np.ndarray) -> bool:
+    height, width = counts.shape
+    middle = counts[height // 4 : -height // 4 : 8, width // 4 : -width // 4 : 8]
+    if not middle.size or np.mean(middle < 0) < 0.25:
+        return False
+    lowest, highest = np.percentile(middle, [0.5, 99.5])
+    return bool(0.2 * highest < -lowest < 5 * highest)
+
+
+def _flips(header: fits.Header) -> tuple[int, int]:
+    """How x and y run against the file's axes: rows are flipped, and the plainest mirrors undone.
+
+    Stored labels lie on these pixels, so this never changes. All else is the frame's orientation.
+    """
+    if not str(header.get("CTYPE1", "")).upper().startswith(("HPLN", "SOLAR")):
+        return 1, -1
     prefix, diagonal = ("CD", 0.0) if "CD1_1" in header else ("PC", 1.0)
     matrix = np.array(
         [[header.get(f"{prefix}{i}_{j}", diagonal * (i == j)) for j in (1, 2)] for i in (1, 2)],
@@ -82,51 +170,6 @@ def _axes(header: fits.Header) -> np.ndarray:
         matrix *= np.array([[header.get("CDELT1", 1)], [header.get("CDELT2", 1)]], float)
     if not np.isfinite(matrix).all():
         raise InputError("a CD, PC or CDELT card has no value")
-    return matrix
-
-
-def _is_upright(header: fits.Header) -> bool:
-    (across, skew), (slant, up) = _axes(header)
-    is_square = abs(skew) + abs(slant) < 0.002 * abs(up) and max(across, up) > 0
-    turns = (header.get(card) or 0 for card in ("CROTA1", "CROTA2", "CROTA", "ANGLE"))
-    return bool(is_square) and all(
-        isinstance(turn, int | float) and abs(turn) < 0.05 for turn in turns
-    )
-
-
-def _stated_disk(header: fits.Header, height: int) -> Disk | None:
-    x, y, radius = cards = [header.get(card) for card in ("CRPIX1", "CRPIX2", "FNDLMBMA")]
-    if all(isinstance(card, int | float) for card in cards):
-        return Disk(x - 0.5, height - (y - 0.5), radius)
-    return None
-
-
-def _unmirrored(counts: np.ndarray, header: fits.Header) -> np.ndarray:
-    """Undo a mirror that the header's coordinate cards declare."""
-    matrix = _axes(header)
     if np.linalg.det(matrix) >= 0:
-        return counts
-    return counts[:, ::-1] if matrix[0, 0] < 0 else counts[::-1]
-
-
-def _rendered(counts: np.ndarray) -> np.ndarray:
-    sample = counts[::8, ::8]
-    level = float(np.percentile(sample, 90))
-    if level <= 0:
-        raise InputError("is blank")
-    if sample.min() >= 0 and counts.max() <= 255 and np.array_equal(sample, np.rint(sample)):
-        return counts.astype(np.uint8)  # a picture that is already rendered
-    has_gong_level = 0.8 < level / DISK_CENTRE_COUNTS < 1.25
-    return render_counts(counts if has_gong_level else counts * (DISK_CENTRE_COUNTS / level))
-
-
-def _time(header: fits.Header) -> datetime | None:
-
-    stamp = str(header.get("DATE-OBS", ""))
-    if len(stamp) <= len("YYYY-MM-DD"):
-        stamp = f"{stamp}T{header.get('TIME-OBS')}"
-    try:
-        time: datetime = parse_time(stamp).datetime
-    except ValueError:
-        return None
-    return time
+        return 1, -1
+    return (-1, -1) if matrix[0, 0] < 0 else (1, 1)

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.frames.times import Timing, exif_time
 
 LARGEST_SIDE = 8192
 
@@ -28,27 +29,46 @@ def read_picture(path: Path) -> np.ndarray:
 
 
 def picture_size(path: Path) -> tuple[int, int]:
-    """The height and width of the picture as a viewer shows it, without decoding it."""
+    """The height and width of the picture as a viewer shows it. Only an oblong PNG is decoded."""
     with _opened(path) as picture:
         width, height = picture.size
-        # Pillow gives a TIFF's size as shown already, and would decode a PNG to look for late EXIF.
-        turn = Image.Image.getexif(picture).get(ExifTags.Base.Orientation)
-        is_on_its_side = picture.format != "TIFF" and turn in (5, 6, 7, 8)
+        # Pillow gives a TIFF's size as it is shown already.
+        may_turn = width != height and picture.format != "TIFF"
+        is_on_its_side = may_turn and picture.getexif().get(ExifTags.Base.Orientation, 1) in range(
+            5, 9
+        )
         return (width, height) if is_on_its_side else (height, width)
+
+
+def picture_time(path: Path) -> Timing:
+    """When a camera took the picture."""
+    with _opened(path) as picture:
+        # A PNG's own method would decode all its pixels again.
+        tags = Image.Image.getexif(picture).get_ifd(ExifTags.IFD.Exif)
+    offset = tags.get(ExifTags.Base.OffsetTimeOriginal) or tags.get(ExifTags.Base.OffsetTime, "")
+    return exif_time(str(tags.get(ExifTags.Base.DateTimeOriginal, "")), str(offset))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=["JPEG", "PNG", "TIFF"]) as picture:
+            if picture.format == "TIFF":
+                _turn_to_largest_page(picture)
             check_size(picture.size[::-1])
-            if picture.format == "TIFF" and getattr(picture, "n_frames", 1) > 1:
-                raise InputError("is a stack of images; save each frame as its own file")
             yield picture
     except UnidentifiedImageError:
         raise InputError("is not a FITS, JPEG, PNG or TIFF image") from None
-    except (Image.DecompressionBombError, SyntaxError) as error:
+    except (Image.DecompressionBombError, SyntaxError, TypeError) as error:
         raise InputError(str(error)) from error
+
+
+def _turn_to_largest_page(picture: Image.Image) -> None:
+    """Smaller pages are thumbnails."""
+    areas = [page.width * page.height for page in ImageSequence.Iterator(picture)]
+    if sum(area > 0.7 * max(areas) for area in areas) > 1:
+        raise InputError("is a stack of images; save each frame as its own file")
+    picture.seek(int(np.argmax(areas)))
 
 
 def _to_8_bits(pixels: np.ndarray) -> np.ndarray:

@@ -30,10 +30,12 @@ class Stages:
 
     @property
     def hough_disk(self) -> np.ndarray:
-        """The normalised frame with the fitted circle and its centre drawn in."""
+        """The normalised frame with the fitted limb and its centre drawn in."""
         disk, picture = self.frame.disk, self.normalised.copy()
         centre, width = (int(disk.x), int(disk.y)), max(1, round(3 * disk.scale))
-        cv2.circle(picture, centre, round(disk.radius), (1.0,), width)
+        circle = cv2.ellipse2Poly((0, 0), (round(disk.radius),) * 2, 0, 0, 360, 1)
+        limb = np.rint(np.array(circle) @ disk.stretch + centre).astype(np.int32)
+        cv2.polylines(picture, [limb], True, (1.0,), width)
         cv2.drawMarker(picture, centre, (1.0,), cv2.MARKER_CROSS, 20 * width, width)
         return picture
 
@@ -45,10 +47,7 @@ class Stages:
     def flattened(self) -> np.ndarray:
         """Brightness over the median of its ring, so the quiet Sun is 1 from centre to limb."""
         disk, image = self.frame.disk, self.frame.image
-        rings = cv2.warpPolar(
-            image, (int(disk.radius), 360), (disk.x - 0.5, disk.y - 0.5), int(disk.radius),
-            cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS,
-        )  # fmt: skip
+        rings = disk.rays(image, np.arange(int(disk.radius))).astype(np.uint8)
         profile = np.maximum(np.median(rings, axis=0), 1).astype(np.float32)
         # The inner rings are too short to average out a filament; the outer ones fall steeply.
         smooth = cv2.blur(profile[None], (int(disk.radius / 20) | 1, 1))[0]

@@ -138,7 +138,7 @@ def frame_figure(frame: Frame, record: Record) -> Figure:
         parse_math=False,
     )
     notes = [
-        "North up, east left; Stonyhurst grid every 15°." if viewpoint else "",
+        f"{frame.orientation}; Stonyhurst grid every 15°." if viewpoint else "",
         f"Labels: {record.author} ({record.state}).",
         "Image: NSO/AURA/NSF." if frame.telescope == GONG else "",
     ]

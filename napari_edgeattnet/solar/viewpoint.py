@@ -3,8 +3,6 @@
 A place is Stonyhurst longitude and latitude in degrees. Height above the surface is taken as zero.
 """
 
-import threading
-import warnings
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,7 +11,6 @@ from typing import Any
 import numpy as np
 lazy from astropy import units
 lazy from astropy.coordinates import SkyCoord
-lazy from astropy.utils import iers
 lazy from sunpy.coordinates import (
     HeliographicCarrington,
     HeliographicStonyhurst,
@@ -24,10 +21,11 @@ lazy from sunpy.sun.models import differential_rotation
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import Disk, Frame
+from napari_edgeattnet.frames.ephemeris import offline
+from napari_edgeattnet.frames.orientation import UPRIGHT, Orientation
 
 SOLAR_RADIUS = 695.7  # Mm
 _EDGE = 0.9995  # of the radius: the farthest that rounding cannot push off the disk
-_astropy_settings = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,38 +34,34 @@ class Viewpoint:
 
     disk: Disk
     time: datetime
+    orientation: Orientation = UPRIGHT
 
     @classmethod
     def of(cls, frame: Frame) -> Viewpoint | None:
         """None where the time, or which way is north, is not known."""
-        if frame.time is None or not frame.north_is_up:
+        if frame.time is None or frame.orientation.north is None:
             return None
-        return cls(frame.stated_disk or frame.disk, frame.time)
+        return cls(frame.stated_disk or frame.disk, frame.time, frame.orientation)
 
     @classmethod
     def required(cls, frame: Frame) -> Viewpoint:
+        """Raises InputError with the cause, and with what would help, where `of` gives None."""
         viewpoint = cls.of(frame)
         if viewpoint is None:
-            unknown = "its time" if frame.time is None else "which way is north"
-            raise InputError(f"{frame.name}: {unknown} is not known, so it has only pixels")
+            raise InputError(f"{frame.name}: {frame.why_unplaced}")
         return viewpoint
 
     @cached_property
     def _sky(self) -> Any:
-
-        # Offline, astropy would wait for newer leap seconds, and a second is nothing here.
-        with (
-            _astropy_settings,
-            iers.conf.set_temp("auto_download", False),
-            warnings.catch_warnings(),
-        ):
-            warnings.simplefilter("ignore", iers.IERSWarning)
+        with offline():
             earth = get_earth(self.time)
         return Helioprojective(observer=earth, obstime=earth.obstime)
 
     @cached_property
-    def _degrees_per_pixel(self) -> np.ndarray:
-        return self._sky.angular_radius.deg / self.disk.radius * np.array([1, -1])
+    def _to_degrees(self) -> np.ndarray:
+        """The matrix from pixels off the centre to degrees west and north on the sky."""
+        scale = self._sky.angular_radius.deg / self.disk.radius
+        return np.asarray(scale * self.orientation.to_sky @ np.linalg.inv(self.disk.stretch))
 
     @cached_property
     def centre(self) -> np.ndarray:
@@ -77,7 +71,6 @@ class Viewpoint:
     @cached_property
     def carrington_offset(self) -> float:
         """Carrington longitude less Stonyhurst longitude."""
-
         earth = self._sky.observer
         return float(
             earth.transform_to(
@@ -87,18 +80,16 @@ class Viewpoint:
 
     def places(self, points: np.ndarray) -> np.ndarray:
         """Where (n, 2) pixels lie on the Sun. Those beyond the limb are put on it."""
-
         pulled_in = np.minimum(1, _EDGE / np.maximum(self.disk.radial(points), 1e-9))[:, None]
-        angles = (points - (self.disk.x, self.disk.y)) * pulled_in * self._degrees_per_pixel
+        angles = (points - (self.disk.x, self.disk.y)) * pulled_in @ self._to_degrees.T
         found = SkyCoord(*angles.T * units.deg, frame=self._sky).heliographic_stonyhurst
         return np.column_stack([found.lon.deg, found.lat.deg])
 
     def pixels(self, places: np.ndarray) -> np.ndarray:
         """Where (n, 2) places lie in the frame. Those on the far side are NaN."""
-
         surface = HeliographicStonyhurst(*places.T * units.deg, obstime=self._sky.obstime)
         seen = surface.transform_to(self._sky)
-        points = np.column_stack([seen.Tx.deg, seen.Ty.deg]) / self._degrees_per_pixel
+        points = np.linalg.solve(self._to_degrees, [seen.Tx.deg, seen.Ty.deg]).T
         is_near = directions(places) @ directions(self.centre) > 0.005
         return np.where(is_near[:, None], points + np.array([self.disk.x, self.disk.y]), np.nan)
 
@@ -122,7 +113,6 @@ class Viewpoint:
 
 def rotated(places: np.ndarray, interval: timedelta) -> np.ndarray:
     """Places after differential rotation (Howard et al. 1990), as seen from the Earth."""
-
     seconds, latitudes = interval.total_seconds() * units.s, places[:, 1] * units.deg
     turn = differential_rotation(seconds, latitudes, frame_time="synodic").to_value(units.deg)
     return np.column_stack([(places[:, 0] + turn + 180) % 360 - 180, places[:, 1]])

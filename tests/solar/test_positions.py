@@ -84,8 +84,8 @@ def test_tilt_is_positive_when_the_eastern_end_is_poleward(east, west, sign):
     [
         ({}, False),
         ({"DATE-OBS": "2020-01-01T10:00"}, True),
-        ({"DATE-OBS": "2020-01-01T10:00", "CROTA2": 20}, False),
-        ({"DATE-OBS": "2020-01-01T10:00", "ANGLE": -7.5}, False),
+        ({"DATE-OBS": "2020-01-01T10:00", "CROTA2": 20}, True),
+        ({"DATE-OBS": "2020-01-01T10:00", "INST_ROT": -7.5}, False),
     ],
 )
 def test_no_position_is_invented(sun, tmp_path, cards, is_known):
