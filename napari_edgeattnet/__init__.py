@@ -5,6 +5,7 @@ The names below load on first use, so importing the package needs neither torch 
 
 lazy from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.filaments import Barb, Chirality, Filament, describe
+lazy from napari_edgeattnet.filaments.corrections import carve, redraw
 lazy from napari_edgeattnet.frames import Frame, read_frame
 lazy from napari_edgeattnet.model.inference import propose
 lazy from napari_edgeattnet.model.trace import trace
@@ -15,8 +16,10 @@ __all__ = [
     "Filament",
     "Frame",
     "InputError",
+    "carve",
     "describe",
     "propose",
     "read_frame",
+    "redraw",
     "trace",
 ]

@@ -5,15 +5,26 @@ A stroke is an (n, 2) array of x, y. `reach` is how far a near miss still counts
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
+from napari_edgeattnet.editing import commands
+from napari_edgeattnet.editing.course import Course
 from napari_edgeattnet.editing.editor import Editor, nearest
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Barb, Box, Decider, Filament, Mask, curves, edits
 
-_LONGEST_BARB = 90  # GONG pixels
+_BESIDE = 15  # GONG pixels from a filament, within which a stroke may be about its outline
 _LONGEST_CUT = 150  # GONG pixels beyond the filament; a longer stroke traces a new one
+
+
+class Force(Enum):
+    """What a person can tell the Shape tool, when its guess at a stroke is wrong."""
+
+    EDGE = auto()  # redraw the edge
+    BARB = auto()  # a barb if drawn outwards, and a notch if drawn inwards
+    BODY = auto()  # trace, extend, split or merge
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,20 @@ def click(editor: Editor, point: np.ndarray, reach: float) -> str:
         return Gesture("take candidate", (), lambda: [taken]).apply(editor)
     editor.select(filament)
     return ""
+
+
+def wheel(editor: Editor, point: np.ndarray, *, looser: bool) -> str:
+    """Loosen or tighten the selected filament around a point; far from it, as a whole."""
+    filament, contrast = commands.selected(editor), editor.stages.contrast
+    if filament.mask.distance_to(point) > _BESIDE * editor.frame.disk.scale:
+        return commands.refit(editor, looser=looser)
+    at = filament.mask.rim[curves.nearest(filament.mask.rim, point)[1]]
+    if looser:
+        avoid = editor.neighbours_of(filament, near=filament.mask.box.grown(4))
+        editor.update("loosen", filament, edits.loosen(filament, contrast, avoid, at))
+    else:
+        editor.update("tighten", filament, edits.tighten(filament, contrast, at))
+    return f"{'Loosened' if looser else 'Tightened'} around the cursor."
 
 
 def barb_at(editor: Editor, point: np.ndarray, reach: float) -> tuple[Filament, Barb] | None:
@@ -94,22 +119,26 @@ def spine(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
     return Gesture("redraw spine", (filament,), lambda: [edits.draw_spine(filament, stroke)])
 
 
-def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
-    """Add or aim a barb, trace, retrace, extend, split or merge."""
+def shape(editor: Editor, stroke: np.ndarray, reach: float, force: Force | None = None) -> Gesture:
+    """Redraw an edge, add or aim a barb, carve, trace, retrace, extend, split or merge."""
     stroke, contrast = curves.resampled(stroke), editor.stages.contrast
     first, last = (editor.filament_at(point, min(reach, 3)) for point in stroke[[0, -1]])
-    near = Box.around(stroke).grown(80)
-    if (held := barb_at(editor, stroke[0], reach)) and _holds_tip(held[1], stroke[0], reach):
+    near, beside = Box.around(stroke).grown(80), _beside(editor, stroke)
+    course = Course(beside, stroke) if beside else None
+    if force in (Force.EDGE, Force.BARB):
+        if course is None:
+            raise InputError("Draw that on a filament's outline.")
+        return _on_outline(editor, course, force)
+    is_edge = bool(course and not force and course.follows_edge)
+    held = None if force else _held_tip(editor, stroke[0], reach)
+    if held and not (is_edge and len(stroke) > 2 * curves.length(held[1].line)):
         owner, barb = held
+        avoid = editor.neighbours_of(owner, near=near)
         return Gesture(
-            "aim barb",
-            (owner,),
-            lambda: [
-                edits.aim_barb(
-                    owner, barb, stroke[-1], contrast, editor.neighbours_of(owner, near=near)
-                )
-            ],
+            "aim barb", (owner,), lambda: [edits.aim_barb(owner, barb, stroke[-1], contrast, avoid)]
         )
+    if course and is_edge:
+        return _on_outline(editor, course, Force.EDGE)
     if first and last and first is not last:
         return _merge(editor, first, last, near)
     if crossed := _crossed(editor, stroke):
@@ -123,15 +152,10 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
             lambda: [edits.draw(_traced(editor, stroke), editor.frame.shape, model)],
             is_quick=False,
         )
-    outwards = stroke if first else stroke[::-1]
-    if (first or last) and _is_barb(filament, outwards):
-        avoid = editor.neighbours_of(filament, near=near)
-        return Gesture(
-            "add barb",
-            (filament,),
-            lambda: [edits.add_barb(filament, outwards[0], outwards[-1], contrast, avoid)],
-        )
-    if filament.outline_by is Decider.MODEL and _retraces(filament, stroke):
+    course = course if course and filament is beside else Course(filament, stroke)
+    if (first or last) and not force and course.passes_through_side and not course.keeps_to_spine:
+        return _on_outline(editor, course, Force.BARB)
+    if filament.outline_by is Decider.MODEL and course.follows_most_of_spine:
         return Gesture(
             "retrace",
             (filament,),
@@ -143,10 +167,35 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float) -> Gesture:
     )
 
 
-def _holds_tip(barb: Barb, point: np.ndarray, reach: float) -> bool:
-    return bool(
-        np.linalg.norm(point - barb.tip) <= min(max(reach, 3), curves.length(barb.line) / 2)
+def _on_outline(editor: Editor, course: Course, kind: Force) -> Gesture:
+    filament, stroke, contrast = course.filament, course.stroke, editor.stages.contrast
+    avoid = editor.neighbours_of(filament, near=Box.around(stroke).grown(30))
+    if kind is Force.EDGE:
+        return Gesture(
+            "redraw edge", (filament,), lambda: [edits.redraw(filament, stroke, contrast, avoid)]
+        )
+    if course.heads_inwards:
+        return Gesture("carve", (filament,), lambda: [edits.carve(filament, stroke, contrast)])
+    return Gesture(
+        "add barb",
+        (filament,),
+        lambda: [edits.add_barb(filament, stroke[0], stroke[-1], contrast, avoid)],
     )
+
+
+def _beside(editor: Editor, stroke: np.ndarray) -> Filament | None:
+    """The filament whose outline lies nearest to both ends of a stroke."""
+    ends = stroke[[0, -1]]
+    found = [editor.filament_at(point, _BESIDE * editor.frame.disk.scale) for point in ends]
+    return min(
+        filter(None, found), key=lambda one: sum(map(one.mask.distance_to, ends)), default=None
+    )
+
+
+def _held_tip(editor: Editor, point: np.ndarray, reach: float) -> tuple[Filament, Barb] | None:
+    held = barb_at(editor, point, reach)
+    grip = held and min(max(reach, 3), curves.length(held[1].line) / 2)
+    return held if held and grip and np.linalg.norm(point - held[1].tip) <= grip else None
 
 
 def _merge(editor: Editor, first: Filament, second: Filament, near: Box) -> Gesture:
@@ -184,28 +233,6 @@ def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
     """The filament that a good part of the stroke runs along."""
     shares = {one: one.mask.contains(stroke).mean() for one in editor.labels.filaments}
     return max((one for one in shares if shares[one] > 0.25), key=shares.__getitem__, default=None)
-
-
-def _is_barb(filament: Filament, stroke: np.ndarray) -> bool:
-    """Whether a short stroke heads out through a side, rather than along or through an end."""
-    scale = min(filament.outline.frame_shape) / 2048
-    if len(stroke) > _LONGEST_BARB * scale:
-        return False
-    line = curves.resampled(filament.automatic_spine)
-    heights, places = curves.nearest(line, stroke[[0, -1]])
-    if 0 < places[1] < len(line) - 1:
-        return bool(heights[1] > heights[0] + 1)
-    heading = curves.tangents(line)[places[1]] * (1 if places[1] else -1)
-    return bool(
-        curves.unit(stroke[-1] - stroke[0]) @ heading < (0.98 if len(stroke) < 35 * scale else 0.9)
-    )
-
-
-def _retraces(filament: Filament, stroke: np.ndarray) -> bool:
-    """Whether a stroke follows most of the filament, rather than leading away from an end."""
-    line = curves.resampled(filament.automatic_spine)
-    near = 6 + filament.mask.area / len(line) / 2
-    return bool(np.mean(curves.nearest(stroke, line)[0] < near) > 0.6)
 
 
 def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:

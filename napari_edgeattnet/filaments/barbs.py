@@ -24,6 +24,7 @@ class BarbStatus(StrEnum):
     ADDED = "added"
     REMOVED = "removed"
     UNCERTAIN = "uncertain"
+    KEPT = "kept"  # was found, and stays so though an edit elsewhere has moved the spine
 
 
 @dataclass(frozen=True)

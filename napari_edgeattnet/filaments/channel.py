@@ -3,17 +3,27 @@
 `contrast` is `Stages.contrast`: frame-sized, and negative where the image is dark.
 """
 
-import cv2
 import numpy as np
+from scipy.ndimage import map_coordinates
 from skimage.graph import route_through_array
 
 from napari_edgeattnet.filaments import curves
-from napari_edgeattnet.filaments.mask import Box, Mask, depth
+from napari_edgeattnet.filaments.mask import Box, Mask, blurred, depth
 
 
 def darkness(contrast: np.ndarray, box: Box, sigma: float = 1.0) -> np.ndarray:
     wide = box.grown(3 * sigma)
-    return box.cut(cv2.GaussianBlur(-wide.cut(contrast), (0, 0), sigma), wide)
+    return box.cut(blurred(-wide.cut(contrast), sigma), wide)
+
+
+def darkness_across(
+    path: np.ndarray, offsets: np.ndarray, contrast: np.ndarray, sigma: float = 1.0
+) -> np.ndarray:
+    """Darkness beside each point of a path: a row for each offset to its right."""
+    box = Box.around(path).grown(np.abs(offsets).max() + 2)
+    points = path + offsets[:, None, None] * curves.normals(path) - (box.origin + 0.5)
+    x, y = points.transpose(2, 0, 1)
+    return map_coordinates(darkness(contrast, box, sigma), [y, x], order=1)
 
 
 def edge_depth(mask: Mask, contrast: np.ndarray, scale: float) -> float:

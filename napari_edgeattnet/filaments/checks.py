@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from napari_edgeattnet.filaments import edits
 from napari_edgeattnet.filaments.channel import in_one_piece
 from napari_edgeattnet.filaments.filament import Decider, Filament
 from napari_edgeattnet.filaments.mask import Mask
@@ -42,7 +41,9 @@ def faults(filament: Filament, stages: Stages) -> list[Fault]:
     if mask.filled() != mask:
         found.append(Fault("Has holes", lambda: filament.reshaped(mask.filled())))
     if filament.spine_is_contradicted:
-        found.append(Fault("The spine leaves the outline", lambda: edits.reset_spine(filament)))
+        found.append(Fault("The spine does not fit the outline", None))  # it is a person's
+    if filament.hidden_barbs:
+        found.append(Fault("The outline hides an added barb", None))
     evidence = filament.evidence if filament.class_by is not Decider.MODEL else None
     if evidence and evidence.barbs_say.sign * filament.chirality.sign < 0:
         found.append(Fault(f"{filament.chirality.word}, against its barbs", None))

@@ -1,8 +1,22 @@
 """Open polylines: (n, 2) arrays of x, y."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
+
+from napari_edgeattnet.errors import InputError
+
+
+def checked(stroke: ArrayLike, frame_shape: tuple[int, int]) -> np.ndarray:
+    """A caller's stroke as a curve. Points far beyond the frame are brought nearer to it."""
+    try:
+        curve = np.asarray(stroke, float)
+    except TypeError, ValueError:
+        curve = np.empty(0)
+    if curve.ndim != 2 or curve.shape[1] != 2 or not curve.size or not np.isfinite(curve).all():
+        raise InputError("A stroke must be an (n, 2) array of finite x, y.")
+    return curve.clip(-50, np.add(frame_shape[::-1], 50))
 
 
 def arc_lengths(curve: np.ndarray) -> np.ndarray:
@@ -47,6 +61,11 @@ def tangents(curve: np.ndarray) -> np.ndarray:
     return unit(np.gradient(curve, axis=0))
 
 
+def normals(curve: np.ndarray) -> np.ndarray:
+    """Unit vectors to the right of the curve's direction, as seen with y pointing down."""
+    return tangents(curve)[:, ::-1] * (-1, 1)
+
+
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
@@ -57,7 +76,32 @@ def nearest(curve: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.asarray(distances), np.asarray(indices)
 
 
+def offsets(curve: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Like `nearest`, but a distance is negative on the curve's left."""
+    distances, indices = nearest(curve, points)
+    is_left = cross(tangents(curve)[indices], points - curve[indices]) < 0
+    return np.where(is_left, -distances, distances), indices
+
+
 def distance_between(first: np.ndarray, second: np.ndarray) -> float:
     """Mean nearest distance, both ways."""
     first, second = resampled(first, 0.5), resampled(second, 0.5)
     return float(nearest(first, second)[0].mean() + nearest(second, first)[0].mean()) / 2
+
+
+def signed_area(ring: np.ndarray) -> float:
+    """Positive for a polygon that runs clockwise, as seen with y pointing down."""
+    return float(cross(ring, np.roll(ring, -1, axis=0)).sum() / 2)
+
+
+def winding(ring: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """How often a polygon goes clockwise round each pixel's centre, in an array that holds it."""
+    line = resampled(closed(ring), 0.5)
+    rows = np.floor(line[:, 1] + 0.5).astype(int)
+    steps = np.flatnonzero(np.diff(rows))
+    row = np.minimum(rows[steps], rows[steps + 1])
+    (x0, y0), (x1, y1) = line[steps].T, line[steps + 1].T
+    column = np.floor(x0 + (x1 - x0) * (row + 0.5 - y0) / (y1 - y0) + 0.5).astype(int)
+    crossings = np.zeros(shape, int)
+    np.add.at(crossings, (row, column), -np.diff(rows)[steps])
+    return crossings.cumsum(axis=1)

@@ -12,6 +12,7 @@ import numpy as np
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.filaments.barb_shapes import barb_near
 from napari_edgeattnet.filaments.barbs import Barb, BarbStatus, bearings, find_barbs
 from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.evidence import Evidence, weigh_evidence
@@ -115,7 +116,7 @@ class Filament:
     def barbs(self) -> tuple[Barb, ...]:
         """The outline's barbs as corrected by a person, in order along the spine."""
         marks = self.marked_barbs
-        found = find_barbs(self.mask, self.spine, min(self.outline.frame_shape) / 2048)
+        found = find_barbs(self.mask, self.spine, self.outline.scale)
         barbs = [barb for barb in found if not any(mark.is_same_as(barb) for mark in marks)]
         barbs += [mark for mark in marks if mark.status is not BarbStatus.REMOVED]
         barbs.sort(key=lambda barb: np.linalg.norm(self.spine - barb.root, axis=1).argmin())
@@ -124,6 +125,13 @@ class Filament:
             replace(barb, bearing=bearing.opposite if self.is_mirrored else bearing)
             for barb, bearing in borne
         )
+
+    @property
+    def hidden_barbs(self) -> list[Barb]:
+        """Those that a person added, and that nobody could read from the polygon alone."""
+        added = (mark for mark in self.marked_barbs if mark.status is BarbStatus.ADDED)
+        scale = 1.5 * self.outline.scale
+        return [one for one in added if not barb_near(self.outline.barbs, np.array(one.tip), scale)]
 
     @property
     def handedness(self) -> float:
@@ -163,14 +171,18 @@ class Filament:
 
     @cached_property
     def spine_is_contradicted(self) -> bool:
-        """Whether a spine that was set no longer runs the length of the outline."""
+        """Whether a spine that was set leaves the outline, or stops far short of its end.
+
+        It need not agree with the automatic one: a person may well choose another branch.
+        """
         if self.spine_by.is_suggested:
             return False
-        own, automatic = curves.resampled(self.spine), curves.resampled(self.automatic_spine)
-        apart = max(
-            curves.nearest(own, automatic)[0].max(), curves.nearest(automatic, own)[0].max()
-        )
-        return bool(apart > 12 + 1.5 * self.mask.area / len(automatic))
+        own, slack = curves.resampled(self.spine), 12 * self.outline.scale
+        outside = own[~self.mask.contains(own)]
+        if (curves.nearest(self.mask.rim, outside)[0] > slack).any():
+            return True
+        automatic = curves.length(self.automatic_spine)
+        return len(own) < 0.7 * automatic - slack
 
     def described(self, frame: Frame) -> Filament:
         """With its evidence weighed. The class follows that unless somebody has decided it."""

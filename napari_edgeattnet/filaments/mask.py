@@ -39,8 +39,17 @@ class Box(NamedTuple):
         return slice(self.y0, self.y1), slice(self.x0, self.x1)
 
     @property
+    def points(self) -> np.ndarray:
+        """The x, y centre of every pixel, as (rows, columns, 2)."""
+        return np.mgrid[self.slices][::-1].transpose(1, 2, 0) + 0.5
+
+    @property
     def is_empty(self) -> bool:
         return self.x1 <= self.x0 or self.y1 <= self.y0
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        """For each x, y point, whether it lies in the box."""
+        return ((points >= self[:2]) & (points < self[2:])).all(axis=-1)
 
     def grown(self, margin: float) -> Box:
         by = int(np.ceil(margin))
@@ -138,6 +147,15 @@ class Mask:
         solid = cv2.drawContours(self.pixels.astype(np.uint8), self.contours(), -1, (1,), -1)
         return Mask.of(solid, self.box)
 
+    def tidied_from(self, before: Mask) -> Mask:
+        """Without the holes, and the crumbs, that an edit of `before` has made."""
+        pieces = self.pieces()
+        if len(pieces) > 1:
+            pieces = [max(pieces, key=old.shared_area) for old in before.pieces()]
+        whole = Mask.union(pieces)
+        solid = whole.filled() if whole else whole
+        return whole if solid.area == whole.area else solid - (before.filled() - before - whole)
+
     def within(self, box: Box) -> np.ndarray:
         return box.cut(self.pixels, self.box)
 
@@ -215,3 +233,14 @@ def depth(inside: np.ndarray) -> np.ndarray:
     rough = cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     # OpenCV's last digits vary with where the array lies in memory, and spines would with them.
     return np.sqrt(np.rint(rough * rough))
+
+
+def signed_depth(inside: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the edge, negative outside. The array's border is no edge."""
+    if inside.all() or not inside.any():
+        return np.full(inside.shape, 99 if inside.any() else -99, np.float32)
+    return np.where(inside, depth(inside) - 0.5, 0.5 - depth(~inside))
+
+
+def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma)

@@ -8,6 +8,7 @@ import numpy as np
 from pycocotools import mask as coco_mask
 
 from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.filaments.barbs import Barb, find_barbs
 from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.spine import find_spine
 
@@ -51,6 +52,16 @@ class Outline:
     @cached_property
     def spine(self) -> np.ndarray:
         return find_spine(self.mask)
+
+    @cached_property
+    def barbs(self) -> list[Barb]:
+        """What anybody can read from the polygon alone, without bearings."""
+        return find_barbs(self.mask, self.spine, self.scale)
+
+    @property
+    def scale(self) -> float:
+        """Roughly this frame's pixels per GONG pixel."""
+        return min(self.frame_shape) / 2048
 
 
 def rings(mask: Mask) -> list[np.ndarray]:

@@ -4,8 +4,12 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from qtpy.QtCore import QEvent, Qt
+from qtpy.QtGui import QMouseEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
 
-from napari_edgeattnet.filaments import BarbStatus, Decider, curves
+from napari_edgeattnet.filaments import BarbStatus, Decider, Mask, curves, edits
 from napari_edgeattnet.ui.canvas.layers import POINTER
 
 
@@ -24,6 +28,32 @@ def one_step(person):
     assert person.editor.labels is before
     person.press("Ctrl+Shift+Z")
     assert person.editor.labels is after
+
+
+def drag_holding(person, modifiers, *points):
+    """The keys go down only in mid-stroke, as they do when a person sees a wrong guess."""
+    line, left = curves.resampled(np.array(points, float), 3), Qt.MouseButton.LeftButton
+    person.mouse("MouseButtonPress", line[0])
+    steps = [(QEvent.Type.MouseMove, point, Qt.MouseButton.NoButton, left) for point in line[1:]]
+    steps.append((QEvent.Type.MouseButtonRelease, line[-1], left, Qt.MouseButton.NoButton))
+    for kind, point, changed, held in steps:
+        place = person.on_screen(point)
+        QApplication.sendEvent(
+            person.canvas, QMouseEvent(kind, place, place, changed, held, modifiers)
+        )
+        QTest.qWait(12)
+
+
+@pytest.fixture
+def band(person):
+    """In the place of the selected filament, a plain one 120 by 20 px; gives its middle."""
+    old = person.editor.selected
+    middle = np.round(old.spine[len(old.spine) // 2])
+    pixels = Mask.of_stroke(np.add(middle, [[-50, 0], [50, 0]]), 20)
+    person.editor.update("band", old, edits.draw(pixels, person.editor.frame.shape))
+    person.workspace.view.zoom_to_selection()
+    person.press("W")
+    return middle
 
 
 def bare_side(filament):
@@ -61,6 +91,52 @@ def test_barbs_are_added_aimed_doubted_and_removed(person):
     with one_step(person):
         person.press("J", "J", "X")
     assert len(person.editor.selected.barbs) == count - 1
+
+
+def test_an_edge_is_redrawn_and_a_notch_is_carved(person, band):
+    with one_step(person):
+        person.drag(*np.add(band, [[-40, 10], [-30, 17], [-10, 17], [0, 10]]))
+    assert person.editor.selected.mask.contains(np.add(band, (-20, 13)))
+    with one_step(person):
+        person.drag(*np.add(band, [[25, -20], [20, -3]]))
+    assert not person.editor.selected.mask.contains(np.add(band, (21.5, -8)))
+    assert len(person.editor.selected.mask.pieces()) == 1
+
+
+def test_a_barb_in_a_wide_outline_or_near_an_end_is_a_barb_of_the_polygon(person, band):
+    for stroke in ([[-5, 0], [3, 10]], [[48, 1], [60, 14]], [[-45, 1], [-62, 11]]):
+        with one_step(person):
+            person.drag(*np.add(band, stroke))
+        assert person.editor.history.now.action == "add barb"
+        tips = np.array([barb.tip for barb in person.editor.selected.barbs])
+        assert curves.nearest(tips, band + stroke[1])[0] < 6
+    assert any(
+        np.linalg.norm(np.add(band, (3, 10)) - one.tip) < 6
+        for one in person.editor.selected.outline.barbs
+    )
+
+
+def test_modifiers_overrule_the_guess(person, band):
+    shift, ctrl = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+    for stroke, guess, modifiers, forced in (
+        ([[0, 3], [14, 17]], "add barb", shift, "redraw edge"),
+        ([[0, 8], [30, 12]], "redraw edge", ctrl, "add barb"),
+        ([[30, 12], [0, 8]], "redraw edge", ctrl, "carve"),
+        ([[40, 3], [52, 24]], "add barb", ctrl | shift, "extend"),
+    ):
+        for held, action in ((Qt.KeyboardModifier.NoModifier, guess), (modifiers, forced)):
+            drag_holding(person, held, *np.add(band, stroke))
+            assert person.editor.history.now.action == action
+            person.press("Ctrl+Z")
+
+
+def test_the_wheel_acts_on_the_part_under_the_cursor(person, band):
+    before, cursor = person.editor.selected.mask, np.add(band, (30, 10))
+    person.viewer.scene.camera.center = tuple(cursor[::-1])
+    with one_step(person):
+        person.scroll(1, "Shift")
+    gained = person.editor.selected.mask - before
+    assert np.linalg.norm(gained.points - cursor, axis=1).max() < 26
 
 
 def test_split_merge_extend_and_trace(person):

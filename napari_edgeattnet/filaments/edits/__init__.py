@@ -1,6 +1,7 @@
 """Every correction, as a pure function. One that cannot be made raises InputError, saying why."""
 
 from napari_edgeattnet.filaments.edits.barbs import add_barb, aim_barb, doubt_barb, remove_barb
+from napari_edgeattnet.filaments.edits.edges import carve, redraw
 from napari_edgeattnet.filaments.edits.outline import draw, erase, loosen, paint, tighten
 from napari_edgeattnet.filaments.edits.pieces import extend, merge, split
 from napari_edgeattnet.filaments.edits.spine import drag_spine, draw_spine, reset_spine
@@ -19,6 +20,7 @@ __all__ = [
     "add_barb",
     "aim_barb",
     "approve",
+    "carve",
     "delete",
     "doubt_barb",
     "drag_spine",
@@ -29,6 +31,7 @@ __all__ = [
     "loosen",
     "merge",
     "paint",
+    "redraw",
     "remove_barb",
     "reset_spine",
     "set_class",

@@ -6,6 +6,7 @@ import numpy as np
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.filaments.edits.barbs import keeping_barbs
 from napari_edgeattnet.filaments.filament import Decider, Filament
 
 
@@ -31,9 +32,17 @@ def reset_spine(filament: Filament) -> Filament:
     """Let the spine follow the outline again."""
     if filament.spine_by.is_suggested:
         return filament
-    return replace(filament, given_spine=None, spine_by=Decider.ACCEPTED, evidence=None)
+    return _with_spine(filament, None, Decider.ACCEPTED)
 
 
 def _chosen(filament: Filament, line: np.ndarray) -> Filament:
     spine = np.round(curves.resampled(line, 4), 2).clip(0, filament.outline.frame_shape[::-1])
-    return replace(filament, given_spine=spine, spine_by=Decider.CHOSEN, evidence=None)
+    return _with_spine(filament, spine, Decider.CHOSEN)
+
+
+def _with_spine(filament: Filament, spine: np.ndarray | None, decider: Decider) -> Filament:
+    """The barbs stay, but for one that the spine now ends in: that is the body's end."""
+    moved = replace(filament, given_spine=spine, spine_by=decider, evidence=None)
+    ends, near = moved.spine[[0, -1]], 8 * filament.outline.scale
+    barbs = [barb for barb in filament.barbs if curves.nearest(ends, np.array(barb.tip))[0] > near]
+    return keeping_barbs(moved, barbs)

@@ -1,4 +1,4 @@
-"""The mouse. It collects strokes and previews them; `review.gestures` says what they mean."""
+"""The mouse. It collects strokes and previews them; `editing.gestures` says what they mean."""
 
 import time
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from napari_edgeattnet.editing import Editor, commands, gestures
+from napari_edgeattnet.editing.gestures import Force
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Mask
 from napari_edgeattnet.ui.canvas import drawing
@@ -22,12 +23,15 @@ if TYPE_CHECKING:
 _REACH = 7
 _LONGEST_CLICK = 4
 
+# By whether Shift is held, and whether Ctrl is.
+_FORCES = {(True, False): Force.EDGE, (False, True): Force.BARB, (True, True): Force.BODY}
+
 
 class Tool(Enum):
     """Each tool's value is its hint."""
 
     SELECT = "Click a filament, or a dashed candidate to take it. Drag to pan, scroll to zoom."
-    SHAPE = "Drag outwards: barb. Along: trace. Across: split. To another: merge. Space pans."
+    SHAPE = "Out: barb. In: notch. On an edge: redraw. Along: trace. Across: split. Space pans."
     SPINE = "Drag the spine aside, or draw it anew from end to end. Shift+S makes it automatic."
     PAINT = "Paint onto the selected filament. [ and ] size the brush. Space pans."
     ERASE = "Erase from the selected filament. [ and ] size the brush. Space pans."
@@ -36,6 +40,12 @@ class Tool(Enum):
     @property
     def is_brush(self) -> bool:
         return self in (Tool.PAINT, Tool.ERASE, Tool.NEW)
+
+
+def _force(event: Any) -> Force | None:
+    """The keys count as they are held now, so a wrong guess can be overruled in mid-stroke."""
+    held = {key.name for key in event.modifiers}
+    return _FORCES.get(("Shift" in held, bool(held & {"Control", "Meta"})))
 
 
 class Mouse:
@@ -71,7 +81,7 @@ class Mouse:
             self._is_dragging = is_drawing
             if is_drawing and not self._is_cancelled and time.monotonic() > previewed:
                 started = time.monotonic()
-                self._preview(editor, tool, np.array(points))
+                self._preview(editor, tool, np.array(points), _force(event))
                 previewed = started + 3 * (time.monotonic() - started)  # leave time for the mouse
             yield
         self._is_dragging = False
@@ -81,7 +91,8 @@ class Mouse:
         if not has_moved and (modifiers or not tool.is_brush):
             workspace.attempt(lambda: self._click(editor, points[0], modifiers))
         elif is_drawing:
-            workspace.attempt(lambda: self._gesture(editor, tool, np.array(points)).apply(editor))
+            stroke, force = np.array(points), _force(event)
+            workspace.attempt(lambda: self._gesture(editor, tool, stroke, force).apply(editor))
             if tool is Tool.NEW:
                 workspace.choose_tool(Tool.PAINT)  # further strokes belong to the new filament
 
@@ -106,7 +117,8 @@ class Mouse:
             self._wheel += sum(event.delta)  # a trackpad sends many small steps
             if abs(self._wheel) >= 1:
                 looser, self._wheel = self._wheel > 0, 0.0
-                self._workspace.attempt(lambda: commands.refit(editor, looser=looser))
+                point = self._workspace.canvas.layers.point_at(event.position)
+                self._workspace.attempt(lambda: gestures.wheel(editor, point, looser=looser))
 
     @property
     def _reach(self) -> float:
@@ -122,20 +134,22 @@ class Mouse:
             editor, *held
         )
 
-    def _gesture(self, editor: Editor, tool: Tool, stroke: np.ndarray) -> gestures.Gesture:
+    def _gesture(
+        self, editor: Editor, tool: Tool, stroke: np.ndarray, force: Force | None
+    ) -> gestures.Gesture:
         if tool.is_brush:
             return gestures.brush(editor, stroke, self.brush, tool.name.lower())
-        return (gestures.shape if tool is Tool.SHAPE else gestures.spine)(
-            editor, stroke, self._reach
-        )
+        if tool is Tool.SPINE:
+            return gestures.spine(editor, stroke, self._reach)
+        return gestures.shape(editor, stroke, self._reach, force)
 
-    def _preview(self, editor: Editor, tool: Tool, stroke: np.ndarray) -> None:
+    def _preview(self, editor: Editor, tool: Tool, stroke: np.ndarray, force: Force | None) -> None:
         lines = [Lines(drawing.segments(stroke), drawing.CURSOR)]
         if tool.is_brush:
             lines = [Lines(drawing.rim(Mask.of_stroke(stroke, self.brush)), drawing.CURSOR)]
         else:
             with suppress(InputError):  # half a stroke often means nothing yet
-                gesture = self._gesture(editor, tool, stroke)
+                gesture = self._gesture(editor, tool, stroke, force)
                 self._workspace.say(f"Let go to {gesture.name}; Esc cancels. {gesture.warning}")
                 for new in gesture.result() if gesture.is_quick else ():
                     shape = (
