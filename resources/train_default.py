@@ -20,8 +20,8 @@ from napari_edgeattnet.coco import read_records, write_records
 def train(labels: Path, network: Path, whole: Path) -> None:
     command = [sys.executable, "-m", "napari_edgeattnet", "train", labels, "--images", IMAGES]
     subprocess.run([*command, "--steps", "16000", "--validation", "0", "-o", network], check=True)
-    tracer = ["--from", network, "--tracer", "--steps", "5000"]
-    subprocess.run([*command, *tracer, "-o", whole], check=True)
+    helpers = ["--from", network, "--tracer", "--steps", "6000"]
+    subprocess.run([*command, *helpers, "-o", whole], check=True)
 
 
 folder = Path(sys.argv[1])

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from napari_edgeattnet.filaments import Filament, Mask
+from napari_edgeattnet.filaments import Barb, Filament, Mask
 from napari_edgeattnet.frames import Stages
 lazy from napari_edgeattnet.model.inference import Model, ModelOutput, load_model
+lazy from napari_edgeattnet.model.suggest import barbs_to_offer
 lazy from napari_edgeattnet.model.trace import trace_mask
 
 
@@ -25,6 +26,10 @@ class Analysis:
 
     def trace(self, stroke: np.ndarray, avoid: Mask) -> Mask:
         return trace_mask(self.model, self.output.stages, stroke, avoid)
+
+    def suggest_barbs(self, filament: Filament) -> list[Barb]:
+        """The barbs that a filament of this frame may lack, the likeliest first."""
+        return barbs_to_offer(self.model, self.output.stages, filament)
 
 
 def uncertainty_of(stages: Stages, model: str | None, device: str | None) -> float:

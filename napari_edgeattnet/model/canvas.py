@@ -24,21 +24,6 @@ class Canvas:
         x, y = round(frame.disk.x - width / 2), round(frame.disk.y - width / 2)
         return cls(Box(x, y, x + width, y + width), (side, side))
 
-    @classmethod
-    def around_points(
-        cls,
-        points: np.ndarray,
-        frame: Frame,
-        preprocessing: Preprocessing,
-        margin: int,
-        stride: int,
-    ) -> Canvas:
-        size = pixel_size(frame, preprocessing)
-        sides = np.ceil((np.ptp(points, axis=0) / size + 2 * margin) / stride) * stride
-        extent = np.rint(sides * size)
-        corner = np.rint((points.min(axis=0) + points.max(axis=0) - extent) / 2)
-        return cls(Box(*map(int, (*corner, *corner + extent))), (int(sides[1]), int(sides[0])))
-
     def onto(self, array: np.ndarray) -> np.ndarray:
         """A frame-sized array as the network sees it."""
         return _resized(self.box.cut(array), self.shape)
@@ -53,9 +38,13 @@ class Canvas:
     def model_input(self, stages: Stages, preprocessing: Preprocessing) -> np.ndarray:
         if preprocessing.stage == "equalised":
             return self.onto(stages.equalised) * 2 - 1
-        contrast = self.onto(stages.contrast)
-        contrast /= 4
-        return contrast.clip(-5, 3, out=contrast)
+        return scaled_contrast(self.onto(stages.contrast))
+
+
+def scaled_contrast(contrast: np.ndarray) -> np.ndarray:
+    """In place, to the range that the networks take."""
+    contrast /= 4
+    return contrast.clip(-5, 3, out=contrast)
 
 
 def pixel_size(frame: Frame, preprocessing: Preprocessing) -> float:

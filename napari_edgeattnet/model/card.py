@@ -4,6 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+PROPOSER = "network"  # sees a whole frame
+REFINER = "refiner"  # sees the strip along a stroke or a spine
+RARE = -3.0  # filaments are; starting the logits at even odds would waste the first steps
+
 Width = Annotated[int, Field(ge=4, le=1024, multiple_of=4)]
 
 
@@ -16,7 +20,7 @@ class Settings(BaseModel):
 
 
 class Architecture(Settings):
-    widths: tuple[Width, Width, Width, Width]
+    widths: tuple[Width, ...] = Field(min_length=3, max_length=4)
     bottleneck: Width
     fold: int = Field(default=1, ge=1, le=8)  # the side of the pixel blocks that become channels
     batch_norm: bool = True
@@ -25,6 +29,7 @@ class Architecture(Settings):
     edge_prior: bool = True
     deep_edges: bool = False  # the edge map is read from the first stage, and learns boundaries
     inputs: int = Field(default=1, ge=1, le=4)
+    starts: tuple[float, ...] = Field(default=(RARE,), min_length=1, max_length=8)  # of each output
 
     @property
     def stride(self) -> int:
@@ -51,12 +56,12 @@ class Thresholds(Settings):
 
 
 class Card(Settings):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     name: str
     architecture: Architecture
     preprocessing: Preprocessing
     thresholds: Thresholds
-    tracer: Architecture | None = None
+    helpers: dict[str, Architecture] = {}  # any that it lacks are borrowed from the shipped model
     parent: str | None = None
     recipes: tuple[dict[str, bool | int | float | None], ...] = ()  # every run, the first one first
     training_frames: tuple[str, ...] = ()  # with its ancestors', and any that it was chosen on
@@ -64,13 +69,29 @@ class Card(Settings):
     scores: dict[str, float] = {}  # on the validation frames
     credits: tuple[str, ...] = ()  # of the labels that it learned from
 
+    @property
+    def networks(self) -> dict[str, Architecture]:
+        return {PROPOSER: self.architecture, **self.helpers}
 
+
+FULL_DETAIL = Preprocessing(stage="contrast", radius=900, side=1856)
 _COMPACT = Card(
     name="compact",
     architecture=Architecture(widths=(32, 48, 64, 96), bottleneck=96, fold=4, deep_edges=True),
-    preprocessing=Preprocessing(stage="contrast", radius=900, side=1856),
+    preprocessing=FULL_DETAIL,
     thresholds=Thresholds(probability=0.6, gap=60, confidence=0.9, area=200, limb=2),
 )
+HELPERS = {
+    REFINER: Architecture(
+        widths=(48, 64, 64),
+        bottleneck=64,
+        fold=4,
+        blocks=0,
+        edge_prior=False,
+        inputs=2,  # the contrast, and the line
+        starts=(-2, -5, 0, 0),  # the filament, tips of barbs, and x and y from a tip to its root
+    )
+}
 _PAPER = Architecture(widths=(64, 128, 256, 512), bottleneck=512)
 _UNET = _PAPER.but(bottleneck=1024, batch_norm=False, blocks=0, edge_prior=False)
 PAPER_NETWORKS = {

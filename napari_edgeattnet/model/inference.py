@@ -14,7 +14,7 @@ from napari_edgeattnet.filaments import Box, Filament, Mask, Outline
 from napari_edgeattnet.frames import Frame, Stages
 from napari_edgeattnet.model.blocks import Attention, DoubleConvolution
 from napari_edgeattnet.model.canvas import Canvas
-from napari_edgeattnet.model.card import Card
+from napari_edgeattnet.model.card import PROPOSER, Card
 from napari_edgeattnet.model.device import Device, choose_device
 from napari_edgeattnet.model.library import model_path
 from napari_edgeattnet.model.network import Prediction, UNet
@@ -86,13 +86,20 @@ class Model:
 
     def _move_to(self, device: Device) -> None:
         self.device = device
-        self.network = _for_inference(self._weights.network, device)
-        self.tracer = self._weights.tracer and _for_inference(self._weights.tracer, device)
+        self.networks = {
+            name: _for_inference(self._weights[name], device) for name in self.card.networks
+        }
+
+    def network(self, name: str) -> UNet:
+        """The model's own network of that name, or else the shipped model's."""
+        if name not in self.networks:
+            self.networks[name] = _for_inference(Weights.read(model_path(None))[name], self.device)
+        return self.networks[name]
 
     def predict(self, stages: Stages) -> ModelOutput:
         canvas = Canvas.around_disk(stages.frame, self.card.preprocessing)
-        planes = canvas.model_input(stages, self.card.preprocessing)[None]
-        return ModelOutput(stages, self.card, canvas, self.run("network", planes))
+        planes = canvas.model_input(stages, self.card.preprocessing)[None, None]
+        return ModelOutput(stages, self.card, canvas, self.run(PROPOSER, planes))
 
     def propose(self, stages: Stages) -> list[Filament]:
         return [filament.described(stages.frame) for filament in self.predict(stages).proposals]
@@ -115,13 +122,12 @@ class Model:
             ]
         return torch.cat(shares).mean(dim=0).view(side, side).numpy() * side**2
 
-    def run(self, part: str, planes: np.ndarray) -> Prediction:
-        """Run the network or the tracer on (channels, height, width), giving logits on the CPU."""
+    def run(self, name: str, planes: np.ndarray) -> Prediction:
+        """Run a network on (batch, channels, height, width), giving logits on the CPU."""
         try:
             with torch.inference_mode():
-                batch = torch.from_numpy(planes)[None]
-                batch = batch.to(self.device.torch_device, self.device.precision)
-                outputs = getattr(self, part)(batch)
+                batch = torch.from_numpy(planes).to(self.device.torch_device, self.device.precision)
+                outputs = self.network(name)(batch)
                 return Prediction._make(one if one is None else one.cpu() for one in outputs)
         except RuntimeError as error:  # MPS has no exception class for this
             if self.device.torch_device.type == "cpu" or "out of memory" not in str(error):
@@ -130,7 +136,7 @@ class Model:
         self._move_to(Device(torch.device("cpu"), "the GPU ran out of memory"))
         exhausted.release_memory()
         logging.getLogger(__name__).warning("Going on with the %s.", self.device)
-        return self.run(part, planes)
+        return self.run(name, planes)
 
 
 def _for_inference(network: UNet, device: Device) -> UNet:

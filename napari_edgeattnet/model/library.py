@@ -44,6 +44,8 @@ def read_card(path: Path) -> Card:
         if text is None:
             raise InputError("is not a model of napari-edgeattnet")
         fields = json.loads(text)
-        if isinstance(fields, dict) and fields.get("format") != 1:
-            raise InputError("is from a newer napari-edgeattnet; upgrade to open it")
+        if isinstance(fields, dict):
+            if fields.get("format") not in (1, 2):
+                raise InputError("is from a newer napari-edgeattnet; upgrade to open it")
+            fields["format"] = 2  # format 1 differs only in its tracer, which the refiner replaces
         return Card.model_validate(fields)

@@ -7,9 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from napari_edgeattnet.model.blocks import Attention, DoubleConvolution, EdgeGuidedAttention
-from napari_edgeattnet.model.card import Architecture
-
-_RARE = -3.0  # filaments are; starting the logits at even odds would waste the first steps
+from napari_edgeattnet.model.card import RARE, Architecture
 
 
 class Prediction(NamedTuple):
@@ -43,8 +41,9 @@ class UNet(nn.Module):
             for below, width in zip((bottleneck, *rising), rising, strict=False)
         )
         self.decoder = nn.ModuleList(stage(2 * width, width) for width in rising)
-        self.head = nn.Conv2d(widths[0], block, 1)
-        nn.init.constant_(self.head.get_parameter("bias"), _RARE)
+        self.head = nn.Conv2d(widths[0], len(architecture.starts) * block, 1)
+        starts = torch.tensor(architecture.starts).repeat_interleave(block)
+        self.head.bias = nn.Parameter(starts)
 
     def forward(self, image: Tensor) -> Prediction:
         features, skips = self.encode(image)
@@ -78,7 +77,7 @@ class EdgeAttNet(UNet):
         )
         if architecture.deep_edges:
             self.edge = nn.Conv2d(architecture.widths[0], block, 1)
-            nn.init.constant_(self.edge.get_parameter("bias"), _RARE)
+            nn.init.constant_(self.edge.get_parameter("bias"), RARE)
         else:
             self.edge = nn.Conv2d(architecture.inputs * block, block, 3, padding=1)
 

@@ -25,7 +25,7 @@ def random_crops(scenes: Sequence[Scene], side: int, random: np.random.Generator
     )
     for index, scene in enumerate(scenes):
         batch[index] = _turned_crop(scene.planes, _centre(scene, side, random), side, random)
-    batch[:, :1] = _other_seeing(batch[:, :1], random)
+    batch[:, :1] = other_seeing(batch[:, :1], random)
     return batch
 
 
@@ -60,7 +60,7 @@ def _turned_crop(
     return functional.grid_sample(part, grid, align_corners=False)[0]
 
 
-def _other_seeing(images: Tensor, random: np.random.Generator) -> Tensor:
+def other_seeing(images: Tensor, random: np.random.Generator) -> Tensor:
     """Blur or sharpen, since seeing and the rendering of a file both vary; then change the gain."""
 
     def uniform(low: float, high: float) -> Tensor:

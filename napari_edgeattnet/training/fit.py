@@ -5,24 +5,32 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.device import Device
-from napari_edgeattnet.model.network import UNet
+from napari_edgeattnet.model.network import Prediction, UNet
+from napari_edgeattnet.training.losses import proposer_loss
 from napari_edgeattnet.training.recipe import Recipe
 
-# From a count and a side to crops whose channels are the inputs, the target and the weight.
+# From a count and a side to crops whose channels are the inputs, and then what the loss needs.
 Batches = Callable[[int, int | None], Tensor]
+Loss = Callable[[UNet, Prediction, Tensor], Tensor]
 
 
 class Fit:
     """Trains a network in place, a step at a time."""
 
-    def __init__(self, network: UNet, batches: Batches, recipe: Recipe, device: Device) -> None:
+    def __init__(
+        self,
+        network: UNet,
+        batches: Batches,
+        recipe: Recipe,
+        device: Device,
+        loss: Loss = proposer_loss,
+    ) -> None:
         self.network = device.place(network)
         self.steps, self.seconds = 0, 0.0
-        self._batches, self._recipe, self._device = batches, recipe, device
+        self._batches, self._recipe, self._device, self._loss = batches, recipe, device, loss
         self._parameters = list(network.parameters())
         self._anchors = [parameter.detach().clone() for parameter in self._parameters]
         self.optimiser = torch.optim.AdamW(
@@ -42,7 +50,7 @@ class Fit:
                 if isinstance(module, torch.nn.BatchNorm2d):
                     module.eval()
         rate = self.optimiser.param_groups[0]["lr"] = recipe.learning_rate_at(self.progress)
-        loss = self._loss(self._batches(*recipe.batch_at(self.progress)))
+        loss = self._loss_of(self._batches(*recipe.batch_at(self.progress)))
         self.optimiser.zero_grad()
         loss.backward()
         if not torch.nn.utils.clip_grad_norm_(self._parameters, 1.0).isfinite():
@@ -56,20 +64,8 @@ class Fit:
         self.seconds += time.monotonic() - started
         return loss.item()
 
-    def _loss(self, batch: Tensor) -> Tensor:
-        target, weight = batch[:, -2:-1], batch[:, -1:]
+    def _loss_of(self, batch: Tensor) -> Tensor:
+        inputs = self.network.architecture.inputs
         with self._device.autocast():
-            prediction = self.network(batch[:, :-2])
-        loss = _bce_and_dice(prediction.filament, target, weight)
-        if self.network.architecture.deep_edges and prediction.edge is not None:
-            # Interpolation leaves the target between 0 and 1 just along the outline.
-            boundary = (8 * target * (1 - target)).clamp(max=1)
-            loss = loss + 0.25 * _bce_and_dice(prediction.edge, boundary, weight)
-        return loss
-
-
-def _bce_and_dice(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-    logits = logits.float().contiguous()
-    found = logits.sigmoid() * weight
-    dice = (2 * (found * target).sum() + 1) / (found.sum() + (target * weight).sum() + 1)
-    return functional.binary_cross_entropy_with_logits(logits, target, weight) + 1 - dice
+            prediction = self.network(batch[:, :inputs])
+        return self._loss(self.network, prediction, batch[:, inputs:])

@@ -51,5 +51,5 @@ FINE_TUNING = Recipe(
     batch=6,
     late_share=0.7,
 )
-TRACER = Recipe(minutes=8, validation=0, learning_rate=2e-3, batch=16, crop=192, late_share=0)
+TRACER = Recipe(minutes=8, validation=0, learning_rate=4e-3, late_share=0)
 PAPER = Recipe(learning_rate=1e-4, anneal=False, weight_decay=0, batch=2, crop=None)

@@ -4,7 +4,6 @@ import copy
 import itertools
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 
 import torch
@@ -12,18 +11,16 @@ import torch
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import scores
 from napari_edgeattnet.files import write_atomically
-from napari_edgeattnet.model.card import UNTRAINED
+from napari_edgeattnet.model.card import HELPERS, UNTRAINED
 from napari_edgeattnet.model.device import choose_device
 from napari_edgeattnet.model.library import model_path
 from napari_edgeattnet.model.weights import Weights, check_unused
 from napari_edgeattnet.training.checkpoint import restore_checkpoint, save_checkpoint
+from napari_edgeattnet.training.course import Course
 from napari_edgeattnet.training.events import Ended, Event, Started, Stepped, Validated
 from napari_edgeattnet.training.examples import finished_examples, frame_names, split_by_date
-from napari_edgeattnet.training.fit import Fit
 from napari_edgeattnet.training.held_back import compare_models, predictions
 from napari_edgeattnet.training.job import Job
-from napari_edgeattnet.training.scenes import FrameBatches
-from napari_edgeattnet.training.strokes import StrokeBatches, give_tracer
 
 _CHECKS = 8  # validations and checkpoints in a run
 
@@ -61,68 +58,75 @@ class Run:
 
     def events(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Event]:
         """Train. The last event says where the model is."""
-        job, new = self._job, self._new
+        job = self._job
         yield Started(
             device=str(self._device),
             training_frames=len(frame_names(self._training)),
             held_back_frames=len(frame_names(self._held_back)),
             unfinished_records=self._unfinished,
         )
-        network = give_tracer(new) if job.tracer else new.network
-        kind = StrokeBatches if job.tracer else FrameBatches
-        batches = kind(self._training, new.card.preprocessing, job.recipe, self._device)
+        names = self._networks_to_train()
         try:
-            with closing(batches):
-                fit = Fit(network, batches, job.recipe, self._device)
+            with Course(self._new, names, self._training, job.recipe, self._device) as course:
                 if job.resume:
-                    restore_checkpoint(job.checkpoint, fit, self._identity)
-                yield from self._train(fit, should_stop)
+                    restore_checkpoint(job.checkpoint, course, self._identity)
+                yield from self._train(course, should_stop)
         except torch.OutOfMemoryError as error:
             raise InputError(f"the {self._device} ran out of memory; try --device cpu") from error
         finally:
             self._device.release_memory()
 
-    def _train(self, fit: Fit, should_stop: Callable[[], bool]) -> Iterator[Event]:
+    def _networks_to_train(self) -> list[str]:
+        """All that the model has. A model that is trained further first gets those it lacks."""
+        new = self._new
+        if self._job.tracer and new.card.parent is None:
+            # A model from scratch stays free of the shipped one, and of its terms.
+            new.borrow_helpers(Weights.untrained(new.card.but(helpers=HELPERS)))
+        elif self._old:
+            new.borrow_helpers(Weights.read(model_path(None)))
+        return list(new.card.helpers if self._job.tracer else new.card.networks)
+
+    def _train(self, course: Course, should_stop: Callable[[], bool]) -> Iterator[Event]:
         best, best_score = self._new, -1.0
         checked, losses, reported = -1, [], time.monotonic()
-        while fit.progress < 1:
+        while course.progress < 1:
             is_stopping = should_stop()
-            if is_stopping or int(fit.progress * _CHECKS) > checked:
-                checked = int(fit.progress * _CHECKS)
-                save_checkpoint(self._job.checkpoint, fit, self._identity)
+            if is_stopping or int(course.progress * _CHECKS) > checked:
+                checked = int(course.progress * _CHECKS)
+                save_checkpoint(self._job.checkpoint, course, self._identity)
                 if self._held_back:
                     score = self._scores(self._new)
-                    yield Validated(progress=fit.progress, pq=score["pq"], dice=score["dice"])
+                    yield Validated(progress=course.progress, pq=score["pq"], dice=score["dice"])
                     if score["pq"] + score["dice"] >= best_score:
                         best, best_score = copy.deepcopy(self._new), score["pq"] + score["dice"]
             if is_stopping:
-                yield self._stopped(best, fit)
+                yield self._stopped(best, course)
                 return
-            losses.append(fit.step())
-            if time.monotonic() - reported > 1 or fit.progress == 1:
-                left = fit.seconds / fit.progress - fit.seconds
+            losses.append(course.step())
+            if time.monotonic() - reported > 1 or course.progress == 1:
+                left = course.seconds / course.progress - course.seconds
                 yield Stepped(
-                    progress=fit.progress, loss=sum(losses) / len(losses), seconds_left=left
+                    progress=course.progress, loss=sum(losses) / len(losses), seconds_left=left
                 )
                 losses, reported = [], time.monotonic()
-        yield from self._finished(fit)
+        yield from self._finished(course)
 
-    def _stopped(self, best: Weights, fit: Fit) -> Ended:
+    def _stopped(self, best: Weights, course: Course) -> Ended:
         """The held-back frames chose this model, so they cannot also score it."""
         output = self._job.output
         names = (output.with_stem(f"{output.stem}-stopped-{n}") for n in itertools.count(1))
         path = next(name for name in names if not name.exists())
-        self._write(best, path, fit, {})
+        self._write(best, path, course, {})
         advice = "Stopped, with the best model so far kept. Resume for a fair comparison."
         return Ended(model=path, was_stopped=True, advice=advice)
 
-    def _finished(self, fit: Fit) -> Iterator[Event]:
+    def _finished(self, course: Course) -> Iterator[Event]:
         """The last weights are kept, not the best: no choice then leans on the held-back frames."""
         job, score = self._job, {}
         if self._held_back:
             score = self._scores(self._new)
             yield Validated(progress=1, pq=score["pq"], dice=score["dice"])
-        self._write(self._new, job.output, fit, score)
+        self._write(self._new, job.output, course, score)
         job.checkpoint.unlink(missing_ok=True)
         if self._old and self._held_back and not job.tracer:
             comparison = compare_models(
@@ -143,7 +147,7 @@ class Run:
     def _scores(self, weights: Weights) -> dict[str, float]:
         return scores([pair.tally for pair in predictions(weights, self._held_back, self._device)])
 
-    def _write(self, weights: Weights, path: Path, fit: Fit, score: dict[str, float]) -> None:
+    def _write(self, weights: Weights, path: Path, course: Course, score: dict[str, float]) -> None:
         old, held = weights.card, frame_names(self._held_back)
         trained = {*old.training_frames, *frame_names(self._training)}
         was_chosen_on_held_back = not score
@@ -153,7 +157,7 @@ class Run:
             for info in infos
             if info
         }
-        recipe = self._job.recipe.model_dump() | {"steps": fit.steps, "tracer": self._job.tracer}
+        recipe = self._job.recipe.model_dump() | {"steps": course.steps, "tracer": self._job.tracer}
         changes = {
             "name": path.stem,
             "parent": self._old and self._old.card.name,
@@ -165,4 +169,4 @@ class Run:
             "scores": score,
             "credits": tuple(sorted(credits.union(old.credits))),
         }
-        Weights(old.model_copy(update=changes), weights.network, weights.tracer).write(path)
+        Weights(old.model_copy(update=changes), weights.networks).write(path)

@@ -1,10 +1,13 @@
+from functools import partial
+
 import pytest
 import torch
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.evaluation import scores, tally
-from napari_edgeattnet.model.batch import segment
+from napari_edgeattnet.model.batch import segment_family
 from napari_edgeattnet.model.device import choose_device
+from napari_edgeattnet.model.workers import on_this_machine
 from napari_edgeattnet.training.job import Job
 from napari_edgeattnet.training.recipe import FINE_TUNING
 from napari_edgeattnet.training.run import Run
@@ -22,7 +25,9 @@ def test_proposals_agree_with_the_cpu(frame):
 
 def test_a_long_batch_gives_the_same_filaments_in_order(files):
     alone = [len(ea.propose(ea.read_frame(file))) for file in files]
-    entries = list(segment(files * 20, "default", None))
+    work = partial(segment_family, model="default", device=None, north_up=False)
+    results = on_this_machine(work, [(file.stem, [file]) for file in files] * 20, None)
+    entries = [entry for result in results for entry in result.entries]
     assert [entry.frame for entry in entries] == [file.stem for file in files] * 20
     assert [len(entry.annotations) for entry in entries] == alone * 20
 

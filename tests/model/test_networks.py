@@ -2,13 +2,15 @@ import json
 
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
+import napari_edgeattnet as ea
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.model.card import UNTRAINED
 from napari_edgeattnet.model.inference import load_model
 from napari_edgeattnet.model.library import model_path, read_card
 from napari_edgeattnet.model.network import build_network
+from napari_edgeattnet.model.suggest import suggest_barbs
 from napari_edgeattnet.model.weights import Weights
 
 
@@ -47,6 +49,21 @@ def _card(**changes):
     return {"edgeattnet": json.dumps(read_card(model_path(None)).model_dump() | changes)}
 
 
+@pytest.mark.parametrize("has_tracer", [True, False])
+def test_a_model_of_format_1_proposes_and_borrows_the_refiner(sun, frame, tmp_path, has_tracer):
+    card, path = read_card(model_path(None)).model_dump(), tmp_path / "old.safetensors"
+    tensors = {k: one for k, one in load_file(model_path(None)).items() if k.startswith("network.")}
+    del card["helpers"], card["architecture"]["starts"]
+    card |= {"format": 1, "name": "old", "tracer": card["architecture"] if has_tracer else None}
+    if has_tracer:
+        tensors |= {k.replace("network", "tracer"): one.clone() for k, one in tensors.items()}
+    save_file(tensors, path, {"edgeattnet": json.dumps(card)})
+    first, *others = ea.propose(frame, path)
+    assert (first.model, len(others) + 1) == ("old", len(sun.filaments))
+    assert ea.trace(frame, first.spine, path).mask == ea.trace(frame, first.spine).mask
+    assert suggest_barbs(frame, first, path) == suggest_barbs(frame, first)
+
+
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
@@ -55,7 +72,7 @@ def _card(**changes):
         (lambda path: torch.save({"a": 1}, path), "not a safetensors file"),
         (lambda path: save_file({"a": torch.ones(1)}, path), "not a model of"),
         (lambda path: save_file({"a": torch.ones(1)}, path, _card()), "do not fit"),
-        (lambda path: save_file({"a": torch.ones(1)}, path, _card(format=2)), "newer"),
+        (lambda path: save_file({"a": torch.ones(1)}, path, _card(format=3)), "newer"),
     ],
 )
 def test_a_bad_model_file_is_named(tmp_path, write, cause):

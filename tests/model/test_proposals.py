@@ -68,7 +68,7 @@ def test_an_exhausted_gpu_gives_way_to_the_cpu(frame, proposals):
             released.append(True)
 
     released, model = [], Model(Weights.read(model_path(None)), choose_device("cpu"))
-    model.device, model.network = Gpu(torch.device("meta"), "a stand-in"), exhausted
+    model.device, model.networks["network"] = Gpu(torch.device("meta"), "a stand-in"), exhausted
     assert agreement(proposals, model.propose(Stages(frame)))["pq"] == 1
     assert released
     assert str(model.device) == "CPU (the GPU ran out of memory)"

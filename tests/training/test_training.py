@@ -8,8 +8,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from napari_edgeattnet.coco import State
-from napari_edgeattnet.coco.pictures import Images, read_records, write_records
+from napari_edgeattnet.coco import State, read_records, write_records
+from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Labels, Mask, edits
 from napari_edgeattnet.frames import Stages
@@ -65,11 +65,26 @@ def test_a_stopped_run_keeps_a_model_and_resumes_to_a_comparison(job):
     assert not job.checkpoint.exists()
 
 
-def test_training_the_tracer_leaves_the_network_alone(job):
-    list(Run(replace(job, tracer=True)).events())
-    old, new = Weights.read(model_path(None)), Weights.read(job.output)
-    assert torch.equal(old.network.head.weight, new.network.head.weight)
-    assert not torch.equal(old.tracer.head.weight, new.tracer.head.weight)
+def changed_networks(old, new):
+    return {k for k in new.networks if not torch.equal(old[k].head.weight, new[k].head.weight)}
+
+
+@pytest.mark.parametrize(
+    ("tracer", "changed"), [(False, {"network", "refiner"}), (True, {"refiner"})]
+)
+def test_fine_tuning_trains_the_helpers_too_or_alone(job, tracer, changed):
+    list(Run(replace(job, tracer=tracer)).events())
+    assert changed_networks(Weights.read(model_path(None)), Weights.read(job.output)) == changed
+
+
+@pytest.mark.parametrize("tracer", [False, True])
+def test_a_model_without_helpers_borrows_them_unless_it_asks_for_its_own(job, tmp_path, tracer):
+    Weights.untrained(UNTRAINED["compact"]).write(start := tmp_path / "bare.safetensors")
+    list(Run(replace(job, start=str(start), tracer=tracer)).events())
+    shipped, new = Weights.read(model_path(None)), Weights.read(job.output)
+    heads = (one["refiner"].head.weight for one in (shipped, new))
+    assert torch.allclose(*heads, atol=0.01) != tracer
+    assert set(shipped.card.training_frames).isdisjoint(new.card.training_frames) == tracer
 
 
 def test_one_frame_trains_but_cannot_be_judged(job, records, tmp_path):

@@ -1,0 +1,44 @@
+"""Three folds of the labelled and the boxed frames, split by date."""
+
+import itertools
+import json
+from collections import defaultdict
+from datetime import date
+
+from real_data import DATA, LABELS
+
+from napari_edgeattnet.coco import read_records
+
+FOLDS = range(3)
+RECORDS = {record.frame: record for record in read_records(LABELS)}
+
+
+def _boxed() -> dict[str, list[list[dict]]]:
+    """For each boxed frame, each of its annotators' boxes."""
+    records, frames = defaultdict(list), defaultdict(list)
+    for box in json.loads((DATA / "boxes.json").read_text()):
+        records[box["image_id"]].append(box)
+    for image_id, boxes in records.items():
+        frames[image_id.partition("-")[2]].append(boxes)
+    return dict(frames)
+
+
+def _folds() -> dict[str, int]:
+    """Runs of days show the same filaments, so they stay whole. They are dealt out in turn."""
+    names = sorted({*RECORDS, *BOXED})
+    runs = [names[:1]]
+    for before, name in itertools.pairwise(names):
+        if (date.fromisoformat(name[:8]) - date.fromisoformat(before[:8])).days > 3:
+            runs.append([])
+        runs[-1].append(name)
+    outlined = [run for run in runs if RECORDS.keys() & run]
+    return {
+        name: index % len(FOLDS)
+        for kind in (outlined, [run for run in runs if run not in outlined])
+        for index, run in enumerate(kind)
+        for name in run
+    }
+
+
+BOXED = _boxed()
+FOLD_OF = _folds()
