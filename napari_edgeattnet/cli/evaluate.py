@@ -1,7 +1,7 @@
 """edgeattnet evaluate"""
 
 import json
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +10,7 @@ import typer
 from napari_edgeattnet.cli.terminal import tell
 from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.coco import State
 lazy from napari_edgeattnet.coco.detections import read_predictions
 lazy from napari_edgeattnet.coco.pictures import Images
 lazy from napari_edgeattnet.coco.reading import read_label_file
@@ -37,14 +38,18 @@ def evaluate(
     ] = 0.5,
 ) -> None:
     """Score predictions against labels, paired by frame. They may be COCO's list of detections."""
-
-    labels = read_label_file(truth)
+    files = Images.under(images or [])
+    labels = read_label_file(truth, sizes=files.only_size)
     predictions, records = read_predictions(predicted, labels), labels.records
+    if all(record.state is State.UNLABELLED for record in records):
+        raise InputError(f"{truth}: has no outlines to score against")
     with blaming(predicted):
         pairs = paired(records, predictions.records, min_score)
     for path, found in ((truth, labels), (predicted, predictions)):
         for remark in found.remarks:
             tell(f"{path.name}: {remark}")
+    if unlabelled := len(records) - len(pairs):
+        tell(f"Not scored: {counted(unlabelled, 'record')} of the truth with no annotations.")
     if doubtful := sum(len(pair.proposals or ()) - len(pair.confident) for pair in pairs):
         tell(
             f"Left out {counted(doubtful, 'detection')} with a score under {min_score:g}. "
@@ -60,9 +65,8 @@ def evaluate(
         )
     result = scores([pair.tally for pair in pairs]) | {"unpredicted": unpredicted}
     if report:
-        files = Images({})
-        with nullcontext() if images else suppress(InputError):  # outlines are drawn without them
-            files = Images.under(images or [truth.parent])
+        with suppress(InputError):  # outlines are drawn without them
+            files = files if images else Images.under([truth.parent])
         tell(f"Wrote {write_report({predicted.stem: pairs}, files, report)}")
     if as_json:
         typer.echo(json.dumps(result))

@@ -50,8 +50,13 @@ def _document(detections: list[Json], truth: LabelFile, remarks: Remarks) -> Jso
     # A frame that several people labelled needs its detections only once.
     records = [one for one in truth.records if one.frame in of_frame or not detections]
     return {
+        KEY: {},  # the truth has settled which images are one frame
         "categories": [{"id": id_, "name": name} for id_, name in names.items()],
-        "images": [one.image | {KEY: {"annotator": one.annotator}} for one in records],
+        "images": [
+            one.image
+            | {KEY: {"annotator": one.annotator, "resolves": one.resolves, "frame": one.frame}}
+            for one in records
+        ],
         "annotations": [
             detection | {"image_id": record.image["id"]}
             for record in records

@@ -75,7 +75,7 @@ def label_file_of(
             dialect = Dialect(shape, names, is_v7, remarks)
             translated = _translated(image, annotations, dialect, sizes)
             records.append(record_of(*_scoped(image, translated, remarks), _OUR_NAMES, origin))
-    return LabelFile(_told_apart(records), remarks.sentences(), names)
+    return LabelFile(_told_apart(records, is_ours=KEY in raw), remarks.sentences(), names)
 
 
 def _check_kind(raw: Any) -> None:
@@ -170,24 +170,27 @@ def _scoped(image: Json, annotations: list[Json], remarks: Remarks) -> tuple[Jso
     return (image | {KEY: notes | {"out_of_scope": ignored}} if ignored else image), kept
 
 
-def _told_apart(records: list[Record]) -> list[Record]:
+def _told_apart(records: list[Record], is_ours: bool) -> list[Record]:
     """Number the annotators of a frame whose ids do not name them."""
     seen: dict[str, list[Record]] = {}
     for index, record in enumerate(records):
         earlier = seen.setdefault(record.frame, [])
-        file_name = record.image["file_name"]
-        if earlier and (twin := earlier[0].image["file_name"]) != file_name:
-            if ROBOFLOW_TAG.search(file_name):  # the copies may be turned or mirrored
-                raise InputError(
-                    f"{file_name}: is one of several copies; export without augmentation"
-                )
-            if not gong_time(record.frame):
-                raise InputError(f"{file_name}: has the same name as {twin}")
-        # V7 leaves the folders out of file_name.
-        addresses = {str(one.image.get("darwin_url")) for one in (*earlier, record)}
-        if len(addresses) > 1 and not gong_time(record.frame):
-            raise InputError(f"{file_name}: is the name of several images")
-        if any(other.annotator == record.annotator for other in earlier):
+        # In a project, one frame's records may have come under different file names.
+        if earlier and not (is_ours and record.is_of_same_picture(earlier[0])):
+            _check_one_picture(record, earlier[0])
+        if any(other.author == record.author for other in earlier):
             records[index] = replace(record, annotator=f"{record.annotator}{len(earlier) + 1}")
         earlier.append(records[index])
     return records
+
+
+def _check_one_picture(record: Record, namesake: Record) -> None:
+    file_name, twin = record.image["file_name"], namesake.image["file_name"]
+    if twin != file_name and ROBOFLOW_TAG.search(file_name):  # copies may be turned or mirrored
+        raise InputError(f"{file_name}: is one of several copies; export without augmentation")
+    if gong_time(record.frame):
+        return
+    if twin != file_name:
+        raise InputError(f"{file_name}: has the same name as {twin}")
+    if record.image.get("darwin_url") != namesake.image.get("darwin_url"):  # V7 names no folders
+        raise InputError(f"{file_name}: is the name of several images")

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -6,8 +7,9 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from napari_edgeattnet.coco import read_records
-from napari_edgeattnet.filaments import Chirality, Mask
+from napari_edgeattnet.coco import State, read_records
+from napari_edgeattnet.editing import Editor
+from napari_edgeattnet.filaments import Chirality, Mask, edits
 from napari_edgeattnet.project import Project
 
 NAME = "20200101120000Bh"
@@ -146,3 +148,80 @@ def test_png_masks_hold_every_pixel(edgeattnet, labelled, sun, tmp_path):
         assert Mask.of(numbers == number) == known.mask
         assert set(classes[numbers == number]) == {known.chirality}
     assert "new or empty folder" in edgeattnet(*command)[2]
+
+
+@pytest.fixture
+def exported(edgeattnet, tmp_path):
+    def run():
+        assert (
+            edgeattnet("export", "--project", tmp_path / "p", "-o", tmp_path / "out.json")[0] == 0
+        )
+        return read_records(tmp_path / "out.json")
+
+    return run
+
+
+def test_an_outline_off_the_image_imports_nothing(bring, tmp_path):
+    off = {"category_id": 1, "segmentation": [[3000, 3000, 3100, 3000, 3100, 3100]]}
+    status, said = bring(document(f"{NAME}.jpg", {1: "Left"}, off))
+    assert (status, "annotation 0: lies outside" in said) == (1, True)
+    assert not (tmp_path / "p").exists()
+
+
+def test_a_flat_polygon_with_no_size_and_two_prefixes_finds_its_frame(bring, exported):
+    flat = {"category_id": 1, "segmentation": SQUARE[0]}
+    content = document(
+        f"images/7b20c4de__91fa03c6-{NAME}.jpg", {1: "Left"}, flat, width=0, height=0
+    )
+    assert bring(content) == (0, "Imported 1 record.\n")
+    (record,) = exported()
+    assert (record.frame, record.shape) == (NAME, (2048, 2048))
+    assert record.labels.filaments[0].mask.box == (900, 900, 910, 910)
+
+
+def test_labels_of_a_resized_copy_are_rescaled_on_request(bring, exported):
+    half = {"category_id": 1, "segmentation": [[one / 2 for one in SQUARE[0]]]}
+    content = document(f"{NAME}.jpg", {1: "Left"}, half, width=1024, height=1024)
+    status, said = bring(content)
+    assert (status, "1024 × 1024" in said, "--rescale" in said) == (1, True, True)
+    bring(content, "--rescale")
+    assert exported()[0].labels.filaments[0].mask.box == (900, 900, 910, 910)
+
+
+def test_an_image_with_only_a_box_is_not_taken_to_be_empty(bring, tmp_path):
+    box = {"category_id": 1, "segmentation": [], "bbox": [900, 900, 10, 10]}
+    assert "only a bounding box" in bring(document(f"{NAME}.jpg", {1: "Left"}, box))[1]
+    assert Project(tmp_path / "p").load(NAME, "imported").record.state is State.UNLABELLED
+
+
+def test_an_export_of_one_frame_under_two_upload_names_reads_back(
+    edgeattnet, exported, files, labels_file, tmp_path
+):
+    content = json.loads(labels_file.read_text())
+    image = content["images"][0]
+    own = [
+        one | {"image_id": 1} for one in content["annotations"] if one["image_id"] == image["id"]
+    ]
+    shutil.copy(files[0], tmp_path / "sun.jpg")
+    for annotator, name in (("a", "91fa03c6-sun.jpg"), ("b", "sun_jpg.rf.0a1b2c3d.jpg")):
+        images = [{"id": 1, "file_name": name}]
+        other = {"categories": content["categories"], "images": images, "annotations": own}
+        (tmp_path / "in.json").write_text(json.dumps(other))
+        options = "--images", tmp_path, "--project", tmp_path / "p", "--annotator", annotator
+        assert edgeattnet("import", tmp_path / "in.json", *options)[1] == "Imported 1 record.\n"
+    assert [(one.frame, one.annotator) for one in exported()] == [("sun", "a"), ("sun", "b")]
+
+
+def test_a_class_from_cvats_attribute_can_be_changed_in_the_editor(
+    bring, exported, files, tmp_path
+):
+    bring(TOOLS["CVAT"])
+    editor = Editor(Project(tmp_path / "p"), files[0], "ada")
+    (filament,) = editor.labels.filaments
+    editor.commit("class", editor.labels.replacing(filament, edits.set_class(filament, 2)))
+    reopened = Editor(Project(tmp_path / "p"), files[0], "ada")
+    assert reopened.labels.filaments[0].chirality is Chirality.RIGHT
+    assert reopened.state is State.DONE
+    (filament,) = exported()[0].labels.filaments
+    assert filament.chirality is Chirality.RIGHT
+    assert filament.published["attributes"] == {"occluded": False}

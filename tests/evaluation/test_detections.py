@@ -1,9 +1,14 @@
 """`evaluate` with what other detectors write."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from pycocotools import mask as coco_mask
+
+from napari_edgeattnet import InputError
+from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.evaluation import paired, scores
 
 OUTLINES = [[10, 10, 40, 10, 40, 20], [10, 40, 60, 40, 60, 55]]
 ELSEWHERE = [60, 5, 75, 5, 75, 25]
@@ -38,8 +43,8 @@ def evaluate(edgeattnet, tmp_path):
         for path, content in zip(paths, (truth, predicted), strict=True):
             path.write_text(json.dumps(content))
         status, printed, told = edgeattnet("evaluate", *paths, "--json", *options)
-        scores = {} if status else json.loads(printed)
-        return [scores[key] for key in ("matched", "missed", "false") if scores], told
+        result = {} if status else json.loads(printed)
+        return [result[key] for key in ("matched", "missed", "false") if result], told
 
     return run
 
@@ -105,3 +110,22 @@ def test_names_that_only_look_alike_are_not_paired(evaluate):
     assert "no frame in common" in told
     told = evaluate(labels("0000000a-sun.png", "0000000b-sun.png"), labels("sun.png"))[1]
     assert "sun may be 0000000a-sun or 0000000b-sun" in told
+
+
+def test_an_image_that_nobody_labelled_is_not_scored(evaluate):
+    truth = labels("sun.png", "unopened.png")
+    del truth["annotations"][2:]
+    counts, told = evaluate(truth, detections(1) + detections(2))
+    assert (counts, "Not scored: 1 record" in told) == ([2, 0, 0], True)
+    truth["images"][1]["edgeattnet"] = {"state": "done"}
+    assert evaluate(truth, detections(1) + detections(2)) == ([2, 0, 2], "")
+    assert "no outlines to score" in evaluate(labels("sun.png") | {"annotations": []}, [])[1]
+
+
+def test_the_picture_decides_among_namesakes(labels_file):
+    first, second, _ = read_records(labels_file)
+    truth = [replace(first, name="sun"), replace(second, name="sun~0a1b2c")]
+    swapped = [replace(second, name="sun"), replace(first, name="sun~3d4e5f")]
+    assert scores([pair.tally for pair in paired(truth, swapped)])["pq"] == 1
+    with pytest.raises(InputError, match="sun is another picture"):
+        paired(truth[:1], swapped[:1])
