@@ -16,7 +16,7 @@ lazy from filelock import FileLock
 
 from napari_edgeattnet.errors import InputError, blaming
 
-SIGNATURE = "napari-edgeattnet"  # in the metadata of the pictures and pages that we write
+SIGNATURE = "napari-edgeattnet"  # in the metadata of the figures that we write
 
 
 def user_folder() -> Path:
@@ -47,6 +47,11 @@ def check_replaceable(path: Path, kind: str, is_of_kind: Callable[[Path], bool])
             raise InputError("is a folder; name the file to write")
         if path.exists() and not (path.is_file() and (not path.stat().st_size or is_of_kind(path))):
             raise InputError(f"exists and is not {kind}; choose another name")
+
+
+def is_signed(path: Path) -> bool:
+    """Whether a PNG or PDF file names this program as its maker."""
+    return path.stat().st_size < 2**27 and SIGNATURE.encode() in path.read_bytes()
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, NorthUp
+from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, NorthUp, tell
 from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.wording import counted
-lazy from napari_edgeattnet.coco import pictures, read_records
+lazy from napari_edgeattnet.coco import pictures
 lazy from napari_edgeattnet.coco.reading import read_label_file
 lazy from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
 lazy from napari_edgeattnet.evaluation import agreement as measure
@@ -127,7 +127,10 @@ def agreement(
     if source.is_dir():
         found = project_agreement(Project.existing(source))
     else:
-        found = measure.agreement(measure.by_frame(measure.independent(read_records(source))))
+        read = read_label_file(source)
+        for remark in read.remarks:
+            tell(remark)
+        found = measure.agreement(measure.by_frame(measure.independent(read.records)))
     if found is None:
         raise InputError(f"{source}: no frame has been finished by two annotators")
     typer.echo(

@@ -12,7 +12,7 @@ from napari_edgeattnet.coco.categories import NAMES
 from napari_edgeattnet.coco.dialects import Dialect, id_text
 from napari_edgeattnet.coco.geometry import OffImageError
 from napari_edgeattnet.coco.images import Sizes, completed, gong_shape
-from napari_edgeattnet.coco.record import Record, record_of
+from napari_edgeattnet.coco.record import Record, person_key, record_of
 from napari_edgeattnet.coco.remarks import Remark, Remarks
 from napari_edgeattnet.coco.schema import FORMAT, KEY, Json
 from napari_edgeattnet.errors import InputError, blaming
@@ -178,7 +178,7 @@ def _told_apart(records: list[Record], is_ours: bool) -> list[Record]:
         # In a project, one frame's records may have come under different file names.
         if earlier and not (is_ours and record.is_of_same_picture(earlier[0])):
             _check_one_picture(record, earlier[0])
-        if any(other.author == record.author for other in earlier):
+        if any(person_key(other.author) == person_key(record.author) for other in earlier):
             records[index] = replace(record, annotator=f"{record.annotator}{len(earlier) + 1}")
         earlier.append(records[index])
     return records

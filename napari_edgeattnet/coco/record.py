@@ -1,5 +1,6 @@
 """One annotator's labels for one frame: a COCO image with its annotations."""
 
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,11 @@ GONG_LICENCE = {
     "id": 1,
     "name": "NSO/AURA/NSF (CC BY 4.0)",
 }
+
+
+def person_key(name: str) -> str:
+    """Equal for all spellings of one name: in any case, and in any Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 @dataclass(frozen=True)

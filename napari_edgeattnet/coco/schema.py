@@ -57,7 +57,6 @@ class Annotation(BaseModel):
     id: Id
     category_id: Id
     spine: Points | None = None
-    attributes: Any = None  # CVAT's
     edgeattnet: AnnotationNotes = AnnotationNotes()
 
 

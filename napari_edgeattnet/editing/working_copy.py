@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from napari_edgeattnet.coco import Comment, Record, State
-from napari_edgeattnet.coco.record import RESOLUTION
+from napari_edgeattnet.coco.record import RESOLUTION, person_key
 from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames import Frame
 from napari_edgeattnet.project import Project
 from napari_edgeattnet.project.records import ConflictedCopy, Saved, StaleError
-from napari_edgeattnet.project.schema import Header, person_key
+from napari_edgeattnet.project.schema import Header
 from napari_edgeattnet.project.workflow import Progress
 
 

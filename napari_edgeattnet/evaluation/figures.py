@@ -13,6 +13,7 @@ from napari_edgeattnet.evaluation.pairing import Pair
 from napari_edgeattnet.filaments import Box, Filament
 from napari_edgeattnet.filaments.curves import closed
 from napari_edgeattnet.filaments.outline import rings
+from napari_edgeattnet.files import SIGNATURE
 
 Sides = Mapping[str, Sequence[Pair]]  # each model's pairs, for the same records in the same order
 _TRUE, _PREDICTED = "#56B4E9", "#F0E442"
@@ -83,5 +84,5 @@ def draw_outlines(
 
 def as_png(figure: Figure) -> bytes:
     stream = io.BytesIO()
-    figure.savefig(stream, format="png", dpi=100)
+    figure.savefig(stream, format="png", dpi=100, metadata={"Creator": SIGNATURE})
     return stream.getvalue()

@@ -12,9 +12,10 @@ from napari_edgeattnet.evaluation.figures import Sides, as_png, box_plots, side_
 from napari_edgeattnet.evaluation.metrics import TITLES, scores
 from napari_edgeattnet.evaluation.pairing import Pair
 from napari_edgeattnet.filaments import Chirality
-from napari_edgeattnet.files import write_atomically
+from napari_edgeattnet.files import check_replaceable, is_signed, write_atomically
 
 Table = Mapping[str, Mapping[str, object]]  # column -> row -> value
+_PICTURES = {"IoU by frame": "iou-by-frame.png", "Side by side": "side-by-side.png"}
 _HEAD = """<!doctype html><meta charset="utf-8"><title>Filament report</title><style>
 body{font:15px system-ui,sans-serif;max-width:70em;margin:2em auto;padding:0 1em}
 table{border-collapse:collapse}
@@ -41,6 +42,7 @@ def write_report(
     first_tables: Mapping[str, Table] | None = None,
 ) -> Path:
     """Write report.html, and its two pictures as files too."""
+    _check_folder(folder)
     tables = {
         **(first_tables or {}),
         "Scores": {name: all_scores(pairs) for name, pairs in sides.items()},
@@ -54,16 +56,22 @@ def write_report(
             for guess in Chirality
         }
     parts = [f"<h2>{escape(title)}</h2>{_html(table)}" for title, table in tables.items()]
-    for title, figure in (
-        ("IoU by frame", box_plots(sides)),
-        ("Side by side", side_by_side(sides, images)),
-    ):
+    figures = box_plots(sides), side_by_side(sides, images)
+    for (title, name), figure in zip(_PICTURES.items(), figures, strict=True):
         png = as_png(figure)
-        write_atomically(folder / f"{title.lower().replace(' ', '-')}.png", png)
+        write_atomically(folder / name, png)
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
         parts.append(f'<h2>{title}</h2><img alt="{title}" src="{source}">')
     write_atomically(folder / "report.html", "\n".join([_HEAD, *parts]).encode())
     return folder / "report.html"
+
+
+def _check_folder(folder: Path) -> None:
+    start = _HEAD.partition("<style>")[0].encode()
+    page = folder / "report.html"
+    check_replaceable(page, "a report of ours", lambda old: old.read_bytes().startswith(start))
+    for name in _PICTURES.values():
+        check_replaceable(folder / name, "a figure of ours", is_signed)
 
 
 def _html(table: Table) -> str:

@@ -1,6 +1,7 @@
 """The project of frames that are opened without one: wherever their work already is."""
 
 import os
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +23,9 @@ def default_project(files: list[Path]) -> Project:
     home = default_projects()
     folder = Path(os.path.commonpath([file.parent for file in files])).resolve()
     usual = Project(home / safe_name(folder.name, str(folder)))
-    by_family = {family_of(frame_name(file)): file for file in files}
+    by_family = defaultdict(list)
+    for file in files:
+        by_family[family_of(frame_name(file))].append(file)
     with locked(home, patience=600):
         holding, knowing = [], []
         for other in _other_projects(usual):
@@ -47,17 +50,17 @@ def _other_projects(usual: Project) -> list[Project]:
     return [project for folder, project in found.items() if folder != usual.folder]
 
 
-def _lists_any(project: Project, files: dict[str, Path]) -> bool:
+def _lists_any(project: Project, files: dict[str, list[Path]]) -> bool:
     listing = project.listing
-    known = ((one, files[family]) for family in files for one in listing.namesakes(family))
+    known = ((one, file) for key in files for one in listing.namesakes(key) for file in files[key])
     return any(
         listed.resolve() == file.resolve() for one, file in known for listed in listing.files(one)
     )
 
 
-def _holds_work_on(project: Project, files: dict[str, Path]) -> bool:
-    named = [(name, files.get(family_of(name))) for name in project.labelled()]
-    suspects = [(name, file) for name, file in named if file]
+def _holds_work_on(project: Project, files: dict[str, list[Path]]) -> bool:
+    named = ((name, files.get(family_of(name), ())) for name in project.labelled())
+    suspects = [(name, file) for name, own in named for file in own]
     if any(time_in_name(name) or file in project.listing.files(name) for name, file in suspects):
         return True
     for name, file in suspects[:_MOST_TRIED]:
@@ -65,7 +68,7 @@ def _holds_work_on(project: Project, files: dict[str, Path]) -> bool:
             frame = read_frame(file)
             if any(_is_of(one.record, frame) for one in project.load_all(project.headers(name))):
                 return True
-    return any(labelled_among(project, files.values()))
+    return any(labelled_among(project, (file for own in files.values() for file in own)))
 
 
 def _is_of(record: Record, frame: Frame) -> bool:

@@ -10,11 +10,12 @@ from pathlib import Path
 from napari_edgeattnet.coco import Record, State, read_records, write_records
 from napari_edgeattnet.coco.masks import write_masks
 from napari_edgeattnet.coco.pictures import Images, common_folder, way_from
+from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.coco.writing import source_of
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import check_replaceable, new_folder, safe_name
 from napari_edgeattnet.project.folder import Project
-from napari_edgeattnet.project.schema import Header, person_key
+from napari_edgeattnet.project.schema import Header
 from napari_edgeattnet.wording import counted
 
 

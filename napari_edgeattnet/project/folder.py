@@ -5,12 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from napari_edgeattnet.coco import Record, State
+from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import safe_name, stamp_of, user_folder
 from napari_edgeattnet.project.listing import Listing
 from napari_edgeattnet.project.people import People
 from napari_edgeattnet.project.records import ConflictedCopy, FrameRecords, Saved
-from napari_edgeattnet.project.schema import Bookmark, Header, Survey, person_key
+from napari_edgeattnet.project.schema import Bookmark, Header, Survey
 
 
 def default_projects() -> Path:

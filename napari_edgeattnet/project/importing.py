@@ -50,14 +50,15 @@ def import_records(
         result.notes[_WITHOUT_IMAGE] += not own
         fitted.append((fit, own))
     add_files(project, (file for _, own in fitted for file in own))
-    placed = [replace(record, name=_frame_for(project, record, own)) for record, own in fitted]
-    with project.listing.changing() as listing:
-        for record, (_, own) in zip(placed, fitted, strict=True):
-            if own and record.frame not in listing.frames:
-                listing.frames[record.frame] = project.listing.entry_with(record.frame, own)
-    project.listing.state_north_up(record.frame for record in placed if record.north_up)
-    for record in placed:
-        _add(project, record, result)
+    north_up = []
+    for record, own in fitted:
+        name = _frame_for(project, record, own)
+        if own and name not in project.listing.stored.frames:
+            with project.listing.changing() as listing:
+                listing.frames[name] = project.listing.entry_with(name, own)
+        _add(project, replace(record, name=name), result)
+        north_up += [name] * record.north_up
+    project.listing.state_north_up(north_up)
     return result
 
 

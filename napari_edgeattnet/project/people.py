@@ -4,10 +4,10 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
-from napari_edgeattnet.coco.record import RESOLUTION
+from napari_edgeattnet.coco.record import RESOLUTION, person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import locked, safe_name
-from napari_edgeattnet.project.schema import Person, person_key
+from napari_edgeattnet.project.schema import Person
 
 
 class People:

@@ -1,6 +1,5 @@
 """The files of a project. docs/formats.md describes them."""
 
-import unicodedata
 import uuid
 from dataclasses import replace
 from enum import StrEnum
@@ -13,7 +12,7 @@ from pydantic_core import from_json
 from napari_edgeattnet.coco import Comment, Record, State
 from napari_edgeattnet.coco.categories import NAMES
 from napari_edgeattnet.coco.reading import check_format
-from napari_edgeattnet.coco.record import RESOLUTION, record_of
+from napari_edgeattnet.coco.record import RESOLUTION, person_key, record_of
 from napari_edgeattnet.coco.schema import FORMAT, Json, Origin
 from napari_edgeattnet.errors import blaming
 from napari_edgeattnet.filaments import Chirality
@@ -116,11 +115,6 @@ class Verdict(Stored):
         revision = header.revision - (self.number <= header.answered)
         about = {"author": header.author, "revision": revision, "mark": header.mark}
         return self.model_copy(update=about)
-
-
-def person_key(name: str) -> str:
-    """Equal for all spellings of one name: in any case, and in any Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Person(Stored):

@@ -12,9 +12,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from napari_edgeattnet.coco import Comment, Record, State
+from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, edits
-from napari_edgeattnet.project.schema import Header, Kind, Verdict, person_key
+from napari_edgeattnet.project.schema import Header, Kind, Verdict
 
 
 class Move(StrEnum):

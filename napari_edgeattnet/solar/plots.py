@@ -13,7 +13,7 @@ from napari_edgeattnet.coco import Record
 from napari_edgeattnet.filaments import Chirality, Decider
 from napari_edgeattnet.filaments.curves import closed
 from napari_edgeattnet.filaments.outline import rings
-from napari_edgeattnet.files import replacing
+from napari_edgeattnet.files import SIGNATURE, replacing
 from napari_edgeattnet.frames import Frame, gong_site
 from napari_edgeattnet.frames.frame import GONG
 from napari_edgeattnet.solar.hemispheres import SOURCES, hemispheric_rule
@@ -24,12 +24,13 @@ _STYLES = {
     Chirality.RIGHT: ("Dextral", "#D55E00", ">"),
     Chirality.UNIDENTIFIABLE: ("Unidentifiable", "#999999", "."),
 }
+FORMS = ("png", "pdf")
 
 
 def save(figure: Figure, folder: Path, name: str) -> None:
-    for form in ("png", "pdf"):
+    for form in FORMS:
         with replacing(folder / f"{name}.{form}") as stream:
-            figure.savefig(stream, format=form, dpi=250)
+            figure.savefig(stream, format=form, dpi=250, metadata={"Creator": SIGNATURE})
 
 
 def latitude_against_time(table: Table) -> Figure:

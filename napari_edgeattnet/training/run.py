@@ -3,6 +3,7 @@
 import copy
 import itertools
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -52,7 +53,7 @@ class Run:
                     f"{job.held_back}: {shared[0]} is trained on, so it cannot be held back"
                 )
         self._identity = repr((card.name, job.tracer, frame_names(self._training)))
-        probe = job.output.with_suffix(".writable")
+        probe = job.output.with_name(f".{uuid.uuid4().hex}.part")
         write_atomically(probe, b"")
         probe.unlink()
 

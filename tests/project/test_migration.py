@@ -181,10 +181,10 @@ def test_its_export_is_imported_and_replaced(old, tmp_path):
     import_records(project, records, list(old.with_name("frames").iterdir()))
     assert list(states(project).values()).count(State.APPROVED) == 2
     for record in records:
-        if record.annotator not in ("kso", "KSO"):
-            again = project.load(record.frame, record.author).reviewed.labels.filaments
-            for one, other in zip(record.labels.filaments, again, strict=True):
-                assert (one.mask, one.barbs) == (other.mask, other.barbs)
-                assert np.array_equal(one.spine, other.spine)
+        again = project.load(record.frame, record.author).reviewed.labels.filaments
+        for one, other in zip(record.labels.filaments, again, strict=True):
+            assert (one.mask, one.barbs) == (other.mask, other.barbs)
+            assert np.array_equal(one.spine, other.spine)
     assert len(states(project)) == len(records)
+    export.write_text(export.read_text().replace('"KSO"', '"KSO (2)"'))  # as the project has it
     assert export_project(Project(old), export).startswith("Exported 4")

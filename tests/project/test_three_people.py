@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import cv2
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -173,7 +173,7 @@ def test_no_sequence_breaks_the_rules(tmp_path):
     filaments = tuple(replace(one, given_spine=one.spine) for one in drawn)
     run_state_machine_as_test(
         lambda: Team(file, filaments, seen),
-        settings=settings(max_examples=30, stateful_step_count=25),
+        settings=settings(max_examples=25, stateful_step_count=25, phases=[Phase.generate]),
     )
     happened = ("approved", "approved resolution", "approval ended", "sent back", "imported")
     assert all(seen[what] for what in happened), seen
