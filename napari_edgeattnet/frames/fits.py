@@ -136,7 +136,8 @@ def _check(unit: _Unit) -> None:
 def _read(unit: _Unit, name: str) -> FitsImage:
     hdu, cards, is_thumbnail = unit
     axes = image_axes(hdu.shape, cards)
-    counts = np.nan_to_num(one_plane(hdu.data, axes, cards).astype(np.float32), posinf=0, neginf=0)
+    counts = one_plane(hdu.data, axes, cards).astype(np.float32)
+    counts[~np.isfinite(counts)] = 0
     if _is_signed(counts):
         raise InputError(f"{MAGNETOGRAM}: its values are of both signs")
     with blaming("its header is damaged", fits.VerifyError, TypeError):

@@ -135,7 +135,7 @@ def _to_sky(
         return _turn(-p_angle(time)) @ matrix
     if np.allclose(matrix / np.abs(matrix).max(axis=1, keepdims=True), np.eye(2), atol=0.002):
         matrix = _after_capture(cards, north_up) @ matrix
-    if _is_turned(matrix):
+    if is_explicit and _is_turned(matrix):
         return matrix  # the standard cards state a turn, and they come first
     try:
         return _turn(-_roll(cards, axes, telescope, time, is_explicit)) @ matrix

@@ -67,7 +67,7 @@ def _rings(image: np.ndarray) -> Iterator[Disk]:
     radii = np.arange(side // 8, side * 0.65)
     centres = cv2.HoughCircles(
         cv2.GaussianBlur(small, (0, 0), 1), cv2.HOUGH_GRADIENT, dp=1, minDist=4, param1=50,
-        param2=12, minRadius=side // 8, maxRadius=-1,
+        param2=20, minRadius=side // 8, maxRadius=-1,
     )  # fmt: skip
     for x, y, _ in [] if centres is None else centres[0, :4]:
         slopes = np.abs(np.gradient(Disk(x, y, 0).rays(small, radii, 90), axis=1))

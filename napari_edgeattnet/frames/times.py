@@ -146,7 +146,7 @@ def parse_time(stamp: str, zone: str = "UTC", note: str = "") -> datetime:
 
 def _date(text: str, note: str) -> datetime:
     with suppress(ValueError):
-        return datetime.strptime(text, "%Y:%j")
+        text = datetime.strptime(text, "%Y:%j").date().isoformat()
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
     numbers = re.findall(r"\d+", text)
     months = [str(number) for number, name in enumerate(_MONTHS, 1) if name in text]

@@ -139,6 +139,10 @@ OTHER_SPELLINGS = {
     "GONG's own angles": (GONG | {"SOLAR-P": P, "ROLL": 1.2, "PA": 0.44}, {}),
     "ANGLE": (SOLAR | {"ANGLE": -40}, TURNED),
     "ANGLE and the same CROTA2": (SOLAR | {"ANGLE": -40} | TURNED, TURNED),
+    "ANGLE, with both steps negative": (
+        SOLAR | {"ANGLE": -40, "CDELT1": -SCALE, "CDELT2": -SCALE},
+        {"CROTA2": 220},
+    ),
     "P_ANGLE": (SOLAR | {"P_ANGLE": -40}, TURNED),
     "SOLAR_P that is not the day's": (HPLN | {"SOLAR_P": 180}, {"CROTA2": 180}),
     "Kanzelhöhe's SOLAR_P0": (PLAIN | KANZELHOEHE | {"SOLAR_P0": P}, {"CROTA2": -P}),

@@ -1,11 +1,15 @@
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
 import pytest
 from astropy.io import fits
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 import napari_edgeattnet as ea
+from napari_edgeattnet.frames.times import parse_time
 from napari_edgeattnet.solar import Viewpoint
 
 TIME = datetime(2014, 10, 27, 22, 48, 34)
@@ -120,3 +124,18 @@ def test_a_cameras_time_counts_only_with_its_zone(tmp_path, suffix, offset):
     frame = ea.read_frame(path, north_up=True)
     assert frame.time == (TIME if offset else None)
     assert offset or "EXIF" in frame.why_unplaced
+
+
+@given(
+    st.datetimes(datetime(1971, 1, 1), datetime(2026, 1, 1)),
+    st.sampled_from(["%Y-%m-%dT", "%Y/%m/%d ", "%d/%m/%y ", "%d-%b-%y ", "%B %d, %Y ", "%Y%m%d_"]),
+    st.sampled_from(["%H:%M:%S.%f", "%H:%M:%S.%fZ", "%I:%M:%S.%f %p", "%Hh%Mm%S.%fs UT"]),
+)
+def test_any_time_comes_back_from_any_spelling(time, date, clock):
+    assert parse_time(time.strftime(date + clock)) == time
+
+
+@given(st.text("0123456789-/:. TZ+", max_size=30))
+def test_any_text_is_a_plausible_time_or_is_refused(text):
+    with suppress(ValueError):
+        assert 1880 < parse_time(text).year <= 2200
