@@ -26,7 +26,8 @@ def test_viewing_accepts_nothing_and_only_done_frames_are_exported(session, proj
     assert "1 done frame" in exported
     assert "left out 2 frames" in exported
     (record,) = read_records(tmp_path / "out.json")
-    assert {one.class_by for one in record.labels.filaments} == {Decider.ACCEPTED}
+    deciders = {(one.outline_by, one.class_by) for one in record.labels.filaments}
+    assert deciders == {(Decider.ACCEPTED, Decider.MODEL)}
 
 
 def test_reopening_resumes_and_undo_stays_with_its_frame(session, project):

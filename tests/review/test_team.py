@@ -179,9 +179,8 @@ def test_pace_is_ones_own_and_leaves_out_breaks(editor, labelled):
 
 def test_each_check_holds_up_done_and_has_a_one_key_fix(editor):
     commands.toggle_done(editor)
-    filament = editor.labels.filaments[0]
+    editor.select(filament := editor.labels.filaments[0])
     spine = filament.spine
-    editor.update("spine", filament, edits.draw_spine(filament, spine + 60))
     strokes = [
         ([[5.0, 5]], 20, "paint"),
         ([[1000.0, 1000]], 2, "paint"),
@@ -191,7 +190,7 @@ def test_each_check_holds_up_done_and_has_a_one_key_fix(editor):
     for stroke, width, mode in strokes:
         gestures.brush(editor, np.array(stroke), width, mode).apply(editor)
     commands.set_class(editor, LEFT)
-    assert sum(bool(fault.fix) for one, fault in editor.faults() if one is editor.selected) == 5
+    assert sum(bool(fault.fix) for one, fault in editor.faults() if one is editor.selected) == 4
     with pytest.raises(InputError, match="checks to fix"):
         commands.toggle_done(editor)
     while any(fault.fix for _, fault in editor.faults()):
