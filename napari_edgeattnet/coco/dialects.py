@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import batched
 from typing import Any
 
@@ -30,6 +30,7 @@ class Dialect:
     category_names: Mapping[str, str]
     is_v7: bool
     remarks: Remarks
+    boxes: list[Json] = field(default_factory=list)  # of the filaments that had no outline
 
     def translated(self, raw: Json) -> Json | None:
         """The annotation with MAGFiLO's category id, or None if it is no filament's outline."""
@@ -40,6 +41,12 @@ class Dialect:
         outline = self._outline(raw, is_model_made=bool(marks))
         if isinstance(outline, Remark):
             self.remarks.add(outline, raw["id"])
+            if name and raw.get("bbox") and not marks:
+                with suppress(InputError):  # a box around something else is background
+                    category = self._category(raw, name)
+                    self.boxes.append(
+                        {"id": raw["id"], "category_id": category, "bbox": raw["bbox"]}
+                    )
             return None
         if name is None:
             raise InputError(f"category {raw.get('category_id')} is not in the file's categories")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_edgeattnet.coco import schema
+from napari_edgeattnet.coco.boxes import unoutlined
 from napari_edgeattnet.coco.categories import NAMES
 from napari_edgeattnet.coco.dialects import Dialect, id_text
 from napari_edgeattnet.coco.geometry import OffImageError
@@ -74,7 +75,7 @@ def label_file_of(
             shape, is_v7 = (image["height"], image["width"]), "darwin_url" in image
             dialect = Dialect(shape, names, is_v7, remarks)
             translated = _translated(image, annotations, dialect, sizes)
-            records.append(record_of(*_scoped(image, translated, remarks), _OUR_NAMES, origin))
+            records.append(record_of(*_scoped(image, translated, dialect), _OUR_NAMES, origin))
     return LabelFile(_told_apart(records, is_ours=KEY in raw), remarks.sentences(), names)
 
 
@@ -156,17 +157,20 @@ def _translated(
     return [annotation for annotation in translated if annotation]
 
 
-def _scoped(image: Json, annotations: list[Json], remarks: Remarks) -> tuple[Json, list[Json]]:
-    """What COCO marks with `ignore` is neither a filament to find nor background."""
+def _scoped(image: Json, annotations: list[Json], dialect: Dialect) -> tuple[Json, list[Json]]:
+    """What is marked with `ignore`, or only boxed, is neither a filament to find nor background."""
     kept, ignored, notes = [], [], image.get(KEY, {})
     if not isinstance(notes, dict) or "out_of_scope" in notes:
         return image, annotations
     for annotation in annotations:
         if annotation.get("ignore") in (1, "1") and KEY not in annotation:
-            remarks.add(Remark.IGNORED, annotation["id"])
+            dialect.remarks.add(Remark.IGNORED, annotation["id"])
             ignored.append(annotation | {"ignore": 0})
         else:
             kept.append(annotation)
+    for annotation in unoutlined(dialect.boxes, kept, dialect.shape):
+        dialect.remarks.add(Remark.BOX_IGNORED, annotation["id"])
+        ignored.append(annotation)
     return (image | {KEY: notes | {"out_of_scope": ignored}} if ignored else image), kept
 
 

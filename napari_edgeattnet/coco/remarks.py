@@ -13,6 +13,7 @@ class Remark(Enum):
 
     BOX = "annotation", "Left out {} with only a bounding box and no outline"
     POINTS = "annotation", "Left out {} with only points and no outline"
+    BOX_IGNORED = "annotation", "Took the box of {} as out of scope, and not as background"
     EMPTY = "detection", "Left out {} with an empty mask"
     REPEATED = "annotation", "Left out the second copy of {}"
     CUT = "annotation", "Cut {} at the edge of the image"

@@ -156,10 +156,10 @@ def test_outlines_that_belie_the_stated_size_are_not_taken_for_a_resized_copy(re
 )
 def test_shapes_that_are_no_outline_are_left_out_and_counted(read, fields, image, what):
     found = read(document({}, *[fields] * 4, **image))
-    assert [one.id for one in filaments(found)] == ["7"]
-    assert found.remarks == [
+    assert [one.id for one in filaments(found) if one.in_scope] == ["7"]
+    assert found.remarks[0] == (
         f"Left out 4 annotations with only {what} and no outline (ids 8, 9, 10, ...)."
-    ]
+    )
 
 
 @pytest.mark.parametrize("measures", [{"area": 600, "bbox": [10, 10, 30, 20]}, {"area": 0}])
@@ -349,3 +349,17 @@ def test_a_url_names_its_file(read, file_name):
 def test_other_kinds_of_json_are_told_apart(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_a_filament_with_only_a_box_is_neither_an_outline_nor_background(read, tmp_path):
+    boxes = [[10, 10, 30, 20], [30, 15, 90, 10], [50, 40, "wide", 5], [500, 500, 5, 5]]
+    content = document({}, *({"segmentation": [], "bbox": box} for box in boxes))
+    content["categories"].append({"id": 6, "name": "sunspot"})
+    content["annotations"].append({"image_id": 1, "category_id": 6, "bbox": [50, 50, 9, 9]})
+    found = read(content)
+    outlined, boxed = filaments(found)
+    assert (outlined.in_scope, boxed.in_scope, boxed.id) == (True, False, "9")
+    assert boxed.mask.area == 50 * 10 - 10 * 5
+    assert found.remarks[1].startswith("Took the box of 1 annotation as out of scope")
+    again = exported(found.records, tmp_path)
+    assert (len(again["annotations"]), filaments(read(again))[1].mask) == (1, boxed.mask)
