@@ -12,6 +12,7 @@ from napari_edgeattnet.project.listing import Listing
 from napari_edgeattnet.project.people import People
 from napari_edgeattnet.project.records import ConflictedCopy, FrameRecords, Saved
 from napari_edgeattnet.project.schema import Bookmark, Header, Survey
+from napari_edgeattnet.project.syncing import frame_folders
 
 
 def default_projects() -> Path:
@@ -48,7 +49,7 @@ class Project:
 
     def labelled(self) -> list[str]:
         """The listed frames that have a folder of records."""
-        folders = {folder.name for folder in self.folder.glob("labels/*/")}
+        folders = {folder.name for folder in frame_folders(self.folder)}
         return [
             name for name in self.listing.stored.frames if folders and safe_name(name) in folders
         ]
@@ -67,7 +68,7 @@ class Project:
         return [copy for records in self._all_records() for copy in records.copies()]
 
     def _all_records(self) -> Iterator[FrameRecords]:
-        return (FrameRecords(one, self.people) for one in sorted(self.folder.glob("labels/*/")))
+        return (FrameRecords(one, self.people) for one in frame_folders(self.folder))
 
     @staticmethod
     def shown_to(annotator: str, headers: list[Header], blind: bool = False) -> Header | None:

@@ -11,6 +11,7 @@ from napari_edgeattnet.files import locked
 from napari_edgeattnet.frames.names import family_of
 from napari_edgeattnet.project import migration
 from napari_edgeattnet.project.schema import FrameEntry, Location, ProjectFile
+from napari_edgeattnet.project.syncing import with_conflicted_copies
 
 _MOST_MISSING = 4  # files of a frame that are not here are kept: they may be a colleague's
 
@@ -89,7 +90,7 @@ class Listing:
                     migration.converted_listing(self.path).write(self.path)
         if migration.is_old(self.path):
             return migration.converted_listing(self.path)
-        return ProjectFile.read(self.path) or ProjectFile()
+        return with_conflicted_copies(ProjectFile.read(self.path) or ProjectFile(), self.path)
 
     def _located(self, location: Location) -> Path:
         beside = Path(os.path.normpath(self._folder / location.relative))

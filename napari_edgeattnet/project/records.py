@@ -73,7 +73,9 @@ class FrameRecords:
         ]
 
     def verdicts(self) -> Verdicts:
-        paths = (self._readable / "verdicts").glob("[!.]*.json")
+        paths = self._readable.glob(
+            "verdicts*/[!.]*.json"
+        )  # a sync tool may have doubled the folder
         return Verdicts(filter(None, map(Verdict.read, paths)))
 
     def header(self, author: str) -> Header | None:
@@ -139,7 +141,8 @@ class FrameRecords:
     def withdraw(self, verdict_id: str) -> None:
         """Take back a verdict, which only its own reviewer is offered."""
         with self._writing(), blaming(self._folder):
-            (self._folder / "verdicts" / f"{verdict_id}.json").unlink(missing_ok=True)
+            for path in list(self._folder.glob(f"verdicts*/{verdict_id}*.json")):
+                path.unlink()
 
     def set_aside(self, path: Path, *, leave: bool = False) -> None:
         """Keep a version of a record where it is out of the way, and no longer offered."""

@@ -197,3 +197,37 @@ def test_checking_all_frames_keeps_the_frame(project):
     session.sort_again()
     session.close()
     assert (session.name, session.editor, session.names[session.index]) == (NAME, editor, NAME)
+
+
+@pytest.mark.parametrize(
+    "twin",
+    ["labels/{} (1)", "labels/{}.sync-conflict-20260301-AB", "labels/{}-LAPTOP", "labels (1)/{}"],
+)
+def test_work_in_a_conflicted_folder_is_taken_in_once(project, finish, exported, tmp_path, twin):
+    laptop = Project(shutil.copytree(project.folder, tmp_path / "laptop"))
+    classify(finish(project, NAME, "a"), Chirality.LEFT)
+    classify(finish(laptop, NAME, "a"), Chirality.RIGHT)
+    finish(laptop, NAME, "b")
+    review(laptop, "vera", "b")[1].approve()
+    folder = laptop.records(NAME).path_of("b").parent
+    shutil.copytree(folder, project.folder / twin.format(folder.name))
+    assert {name: one.state for name, one in exported().items()} == {
+        "a": State.DONE,
+        "b": State.APPROVED,
+    }
+    Editor(project, NAME, "a").settle_conflict(take_the_copy=True)
+    classify(Editor(project, NAME, "b"), Chirality.LEFT)
+    assert [one.labels.filaments[0].chirality for one in exported().values()] == [2, 1]
+    assert not project.conflicted_copies()
+
+
+def test_the_frames_of_a_conflicted_list_are_kept(project, picture, finish, tmp_path):
+    laptop = Project(shutil.copytree(project.folder, tmp_path / "laptop"))
+    add_files(laptop, [picture("sun.jpg", 2)])
+    laptop.listing.state_north_up(["sun"])
+    finish(laptop, "sun", "a", sun=2)
+    shutil.copytree(laptop.folder / "labels", project.folder / "labels")
+    shutil.copy(laptop.listing.path, project.folder / "project (Ada's conflicted copy).json")
+    export_project(project, project.folder / "project-labels.json")
+    editor = Editor(Project(project.folder), "sun", "a")
+    assert (editor.state, editor.frame.may_be_mirrored) == (State.DONE, False)
