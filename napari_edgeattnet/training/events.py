@@ -15,10 +15,11 @@ class Started(BaseModel):
     training_frames: int
     held_back_frames: int
     unfinished_records: int
+    remarks: list[str] = []  # on what was left out of the label files
 
     def __str__(self) -> str:
         skipped = f"; {self.unfinished_records} unfinished or model-made records skipped"
-        return (
+        return "".join(f"{remark}\n" for remark in self.remarks) + (
             f"Training on {self.training_frames} frames, {self.held_back_frames} held back, "
             f"with the {self.device}{skipped if self.unfinished_records else ''}."
         )

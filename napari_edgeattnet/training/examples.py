@@ -1,13 +1,14 @@
 """Which labelled frames a run learns from, and which it holds back. This needs no torch."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from napari_edgeattnet.coco import Record, read_records
+from napari_edgeattnet.coco import Record
 from napari_edgeattnet.coco.pictures import Images
+from napari_edgeattnet.coco.reading import read_label_file
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import Stages, gong_time
 
@@ -22,10 +23,15 @@ class Example(NamedTuple):
         return Stages(self.images.read(self.record))
 
 
-def finished_examples(labels: Path, images: Sequence[Path]) -> tuple[list[Example], int]:
+def finished_examples(
+    labels: Path, images: Sequence[Path], on_remark: Callable[[str], None] = lambda remark: None
+) -> tuple[list[Example], int]:
     """The records that a person finished, each with its file; and how many others there were."""
     files = Images.under(images)
-    records = read_records(labels, sizes=files.only_size)
+    read = read_label_file(labels, sizes=files.only_size)
+    for remark in read.remarks:
+        on_remark(f"{labels.name}: {remark}")
+    records = read.records
     finished = [record for record in records if record.state.is_finished]
     if not any(record.labels.in_scope for record in finished):
         raise InputError(

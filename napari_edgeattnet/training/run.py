@@ -39,14 +39,15 @@ class Run:
         self._job, self._device = job, choose_device(job.device)
         self._old = Weights.read(model_path(job.start)) if job.start else None
         self._new = copy.deepcopy(self._old) or Weights.untrained(UNTRAINED[job.architecture])
-        examples, self._unfinished = finished_examples(job.labels, job.images)
+        self._remarks: list[str] = []
+        examples, self._unfinished = finished_examples(job.labels, job.images, self._remarks.append)
         card = self._new.card
         self._training, self._held_back = split_by_date(
             examples, job.recipe.validation, card.training_frames, job.recipe.seed
         )
         if job.held_back:
             self._training = examples
-            self._held_back, _ = finished_examples(job.held_back, job.images)
+            self._held_back, _ = finished_examples(job.held_back, job.images, self._remarks.append)
             seen = {*card.training_frames, *frame_names(examples)}
             if shared := sorted(seen.intersection(frame_names(self._held_back))):
                 raise InputError(
@@ -65,6 +66,7 @@ class Run:
             training_frames=len(frame_names(self._training)),
             held_back_frames=len(frame_names(self._held_back)),
             unfinished_records=self._unfinished,
+            remarks=self._remarks,
         )
         names = self._networks_to_train()
         try:

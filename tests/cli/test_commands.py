@@ -58,3 +58,12 @@ def test_bad_input_gets_one_line(edgeattnet, tmp_path, monkeypatch, command):
     status, _, told = edgeattnet(*command.split())
     assert (status, told.count("\n")) == (1, 1)
     assert told.startswith("error: bad.json: ")
+
+
+def test_train_says_what_it_left_out(edgeattnet, files, labels_file, tmp_path):
+    content = json.loads(labels_file.read_text())
+    content["annotations"][0] |= {"segmentation": [], "spine": None}
+    (tmp_path / "in.json").write_text(json.dumps(content))
+    options = "--images", files[0].parent, "--steps", 1, "--validation", 0
+    status, _, told = edgeattnet("train", tmp_path / "in.json", *options, "-o", tmp_path / "m.st")
+    assert (status, "in.json: Left out 1 annotation with only a bounding box" in told) == (0, True)
