@@ -32,7 +32,12 @@ app.command()(fetch.fetch)
 def collect_garbage_less_often() -> None:
     """Going through the objects of torch and napari would take a third of a start and an exit."""
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which training loads, and which would report a page of leaks
+        gc.freeze()
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.evaluation.anatomy import missing_barbs
 from napari_edgeattnet.filaments import BarbStatus, Mask, Outline
 from napari_edgeattnet.frames import Stages
+from napari_edgeattnet.frames.orientation import Orientation
 from napari_edgeattnet.model.suggest import suggest_barbs
 
 
@@ -53,7 +54,7 @@ def test_a_barb_that_a_person_decided_on_is_not_offered_again(frame, largest, st
 
 def test_bearings_are_the_suns_own_in_a_mirrored_frame(frame, largest):
     plain = [offer.bearing for offer in suggest_barbs(frame, largest)]
-    mirrored = suggest_barbs(replace(frame, is_mirrored=True), largest)
+    mirrored = suggest_barbs(replace(frame, orientation=Orientation(is_mirrored=True)), largest)
     assert any(bearing.sign for bearing in plain)
     assert [offer.bearing.opposite for offer in mirrored] == plain
 
