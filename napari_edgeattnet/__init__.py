@@ -8,6 +8,7 @@ lazy from napari_edgeattnet.filaments import Barb, Chirality, Filament, describe
 lazy from napari_edgeattnet.filaments.corrections import carve, redraw
 lazy from napari_edgeattnet.frames import Frame, read_frame
 lazy from napari_edgeattnet.model.inference import propose
+lazy from napari_edgeattnet.model.suggest import suggest_barbs
 lazy from napari_edgeattnet.model.trace import trace
 
 __all__ = [
@@ -21,5 +22,6 @@ __all__ = [
     "propose",
     "read_frame",
     "redraw",
+    "suggest_barbs",
     "trace",
 ]

@@ -18,7 +18,7 @@ class Analysis:
     model: Model
     output: ModelOutput
     proposals: list[Filament]
-    faint: list[Filament]
+    faint: list[Filament]  # all candidates, proposed or not, the likeliest first
 
     @property
     def model_name(self) -> str:
@@ -42,4 +42,5 @@ def analyse(stages: Stages, model: str | None, device: str | None) -> Analysis:
     loaded = load_model(model, device)
     output = loaded.predict(stages)
     proposals = [filament.described(stages.frame) for filament in output.proposals]
-    return Analysis(loaded, output, proposals, [*output.faint, *proposals])
+    faint = sorted([*output.faint, *proposals], key=lambda one: -(one.confidence or 0))
+    return Analysis(loaded, output, proposals, faint)

@@ -5,6 +5,7 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import (
     Barb,
     BarbStatus,
+    Box,
     Chirality,
     Decider,
     Filament,
@@ -131,6 +132,20 @@ def reset_spine(editor: Editor) -> str:
     filament = selected(editor)
     editor.update("automatic spine", filament, edits.reset_spine(filament))
     return "The spine follows the outline."
+
+
+def take_candidate(editor: Editor, candidate: Filament) -> str:
+    taken = candidate.updated(outline_by=candidate.outline_by.accepted)
+    editor.commit("take candidate", editor.labels.adding(taken), taken)
+    return "Candidate taken."
+
+
+def take_ghost(editor: Editor, ghost: Barb) -> str:
+    filament, (root, tip) = selected(editor), ghost.line
+    avoid = editor.neighbours_of(filament, near=Box.around(ghost.line).grown(30))
+    barbed = edits.add_barb(filament, root, tip, editor.stages.contrast, avoid)
+    editor.update("take barb", filament, barbed)
+    return "Barb taken."
 
 
 def remove_barb(editor: Editor, filament: Filament, barb: Barb) -> str:

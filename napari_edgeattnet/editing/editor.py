@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,10 +12,12 @@ from psygnal import Signal
 
 from napari_edgeattnet.coco import Comment, Record, State
 from napari_edgeattnet.editing.analysis import Analysis
+from napari_edgeattnet.editing.ghosts import Ghosts
 from napari_edgeattnet.editing.history import History, Moment
 from napari_edgeattnet.editing.working_copy import WorkingCopy
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Box, Filament, Labels, Mask
+from napari_edgeattnet.filaments import Barb, Box, Filament, Labels, Mask
+from napari_edgeattnet.filaments.barb_shapes import barb_near
 from napari_edgeattnet.filaments.checks import Fault, faults
 from napari_edgeattnet.frames import Stages, frame_name
 from napari_edgeattnet.project import Project, open_frame
@@ -40,6 +43,9 @@ class Editor:
         self.annotator = self.work.annotator
         self._faults: WeakKeyDictionary[Filament, list[Fault]] = WeakKeyDictionary()
         self._selected_id: str | None = None
+        self._ghosts: Ghosts | None = None
+        self._ringed: Barb | Filament | None = None
+        self.last_candidate: Filament | None = None  # that was stepped to
         self._start()
 
     def _start(self) -> None:
@@ -99,8 +105,40 @@ class Editor:
         return self.labels.find(self._selected_id)
 
     def select(self, filament: Filament | None) -> None:
-        if filament is not self.selected:
-            self._selected_id = filament.id if filament else None
+        if filament is not self.selected or self._ringed:
+            self._selected_id, self._ringed = filament.id if filament else None, None
+            self.changed.emit()
+
+    @property
+    def ringed(self) -> Barb | Filament | None:
+        """The barb, ghost or faint candidate that was stepped to, for as long as it is there."""
+        ringed, selected = self._ringed, self.selected
+        if isinstance(ringed, Filament):
+            return None if selected or self.labels.covers(ringed) else ringed
+        if ringed is None or selected is None:
+            return None
+        barbs = (*selected.barbs, *self.ghosts)
+        return barb_near(barbs, np.array(ringed.tip), selected.outline.scale / 3)
+
+    def ring(self, what: Barb | Filament | None) -> None:
+        self._ringed = what
+        self.changed.emit()
+
+    @property
+    def ghosts(self) -> list[Barb]:
+        """The barbs on offer for the selected filament, as far as they have been found."""
+        selected = self.selected
+        if self._ghosts and selected and selected.in_scope:
+            return self._ghosts.of(selected, self.labels)
+        return []
+
+    def find_ghosts(self) -> None:
+        if self._ghosts and self.selected:
+            self._ghosts.find(self.selected)
+
+    def poll_ghosts(self, worker: Executor) -> None:
+        """Like `find_ghosts`, but without waiting: they show after a later call."""
+        if self._ghosts and self._ghosts.poll(self.selected, worker):
             self.changed.emit()
 
     @property
@@ -125,6 +163,7 @@ class Editor:
         """Take the model's output, or None if it failed. `renew` replaces older proposals too."""
         self.analysis, was_waiting = analysis, self.awaits_proposals
         self.awaits_proposals = False
+        self._ghosts, self._ringed = Ghosts(analysis) if analysis else None, None
         record = self.work.record
         is_wanted = analysis and (was_waiting or (renew and record.model != analysis.model_name))
         is_open = was_waiting or (takes_proposals(self.state) and not record.resolves)

@@ -17,6 +17,8 @@ from napari_edgeattnet.filaments import Barb, Box, Decider, Filament, Mask, curv
 
 _BESIDE = 15  # GONG pixels from a filament, within which a stroke may be about its outline
 _LONGEST_CUT = 150  # GONG pixels beyond the filament; a longer stroke traces a new one
+_FAR_REACH = 14  # GONG pixels: a larger reach means that the view is zoomed out
+_GHOST_RADIUS = 3  # GONG pixels around a ghost's tip, where a click always takes it
 
 
 class Force(Enum):
@@ -52,16 +54,26 @@ class Gesture:
 
 
 def click(editor: Editor, point: np.ndarray, reach: float) -> str:
-    """Select what is there, or take a faint candidate."""
+    """Take a ghost or a faint candidate, or select what is there."""
+    if ghost := ghost_at(editor, point, reach):
+        return commands.take_ghost(editor, ghost)
     filament = editor.filament_at(point, reach)
     faint = nearest(editor.faint, point, reach)
     if faint and not (
         filament and filament.mask.distance_to(point) <= faint.mask.distance_to(point)
     ):
-        taken = faint.updated(outline_by=faint.outline_by.accepted)
-        return Gesture("take candidate", (), lambda: [taken]).apply(editor)
+        return commands.take_candidate(editor, faint)
     editor.select(filament)
     return ""
+
+
+def ghost_at(editor: Editor, point: np.ndarray, reach: float) -> Barb | None:
+    """Seen from afar, ghosts crowd their filament, and a click on it is not meant for them."""
+    scale = editor.frame.disk.scale
+    ghost = min(editor.ghosts, key=lambda one: np.linalg.norm(point - one.tip), default=None)
+    if ghost is None or reach > _FAR_REACH * scale:
+        return None
+    return ghost if np.linalg.norm(point - ghost.tip) <= max(reach, _GHOST_RADIUS * scale) else None
 
 
 def wheel(editor: Editor, point: np.ndarray, *, looser: bool) -> str:

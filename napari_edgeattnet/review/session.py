@@ -148,6 +148,8 @@ class Session:
         """Give the current frame its proposals if they have arrived, and prepare others."""
         self._released.set()
         self._deliver()
+        if self.editor:
+            self.editor.poll_ghosts(self._analyser)
         for name in self._neighbours:  # not sooner, which would slow the painting of this frame
             self._prepare(name)
 

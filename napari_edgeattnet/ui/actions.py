@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from napari_edgeattnet.editing import commands
+from napari_edgeattnet.editing import commands, stepping
 from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.ui import labelling, teamwork
 from napari_edgeattnet.ui.canvas.tools import Tool
@@ -40,6 +40,17 @@ def _tool(tool: Tool) -> Run:
 
 def _accept(work: Workspace) -> str:
     return work.visit(commands.accept, blind=work.canvas.is_blind)
+
+
+def _offer(step: int) -> Run:
+    return _visiting(stepping.step_offer, step)
+
+
+def _take_offer(work: Workspace) -> str:
+    outcome = stepping.take_offer(work.open_editor)
+    if work.open_editor.ringed:
+        work.canvas.zoom_to_selection()
+    return outcome
 
 
 def _done(anyway: bool) -> Run:
@@ -80,18 +91,13 @@ _TABLE: list[tuple[str, str, Run]] = [
     ("-", "Tighten: the outline", _on_editor(commands.refit, looser=False)),
     ("=", "Loosen: the outline", _on_editor(commands.refit, looser=True)),
     ("Shift+S", "Automatic spine", _on_editor(commands.reset_spine)),
-    ("J", "Next barb", lambda work: labelling.step_barb(work, 1)),
-    ("Shift+J", "Previous barb", lambda work: labelling.step_barb(work, -1)),
-    (
-        "X",
-        "Remove barb: the ringed one",
-        lambda work: labelling.on_barb(work, commands.remove_barb),
-    ),
-    (
-        "U",
-        "Uncertain barb: the ringed one",
-        lambda work: labelling.on_barb(work, commands.doubt_barb),
-    ),
+    ("Z", "Next suggestion: a barb; with nothing selected, a faint candidate", _offer(1)),
+    ("Shift+Z", "Previous suggestion", _offer(-1)),
+    ("B", "Take suggestion: the ringed one", _take_offer),
+    ("J", "Next barb", _visiting(stepping.step_barb, 1)),
+    ("Shift+J", "Previous barb", _visiting(stepping.step_barb, -1)),
+    ("X", "Remove barb: the ringed one", _on_editor(stepping.on_barb, commands.remove_barb)),
+    ("U", "Uncertain barb: the ringed one", _on_editor(stepping.on_barb, commands.doubt_barb)),
     ("G", "Next stage", lambda work: work.canvas.step_stage(1)),
     ("Shift+G", "Previous stage", lambda work: work.canvas.step_stage(-1)),
     ("K", "Lock contrast", labelling.toggle_contrast_lock),
@@ -119,7 +125,7 @@ HIDE_KEY, PAN_KEY = "H", "Space"
 GESTURES = {
     f"Hold {HIDE_KEY}": "Hide all overlays",
     f"Hold {PAN_KEY}": "Pan, in any tool",
-    "Click": "Select; take a dashed candidate",
+    "Click": "Select; take a dashed candidate, or a suggested barb by its pink tip",
     "Ctrl+click a barb": "Remove it",
     "Shift+click a barb": "Mark it uncertain, or certain again",
     "Shift+wheel": "Tighten or loosen, around the cursor",

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from napari_edgeattnet.editing import Editor, commands
-from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Barb, Filament
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.ui.canvas.layers import POINTER
 
 if TYPE_CHECKING:
@@ -35,28 +33,6 @@ def resize_brush(work: Workspace, step: int) -> str:
     place = _BRUSHES.index(work.mouse.brush) + step
     work.mouse.brush = _BRUSHES[min(max(place, 0), len(_BRUSHES) - 1)]
     return f"Brush: {work.mouse.brush} px."
-
-
-def step_barb(work: Workspace, step: int) -> str:
-    barbs, view = commands.selected(work.open_editor).barbs, work.canvas
-    if not barbs:
-        raise InputError("This filament has no barbs. Add one with W, dragging outwards.")
-    place = (barbs.index(view.barb) + step if view.barb else min(step, 0)) % len(barbs)
-    view.barb = barbs[place]
-    view.redraw()
-    view.zoom_to_selection()
-    return f"Barb {place + 1} of {len(barbs)}. X removes it, U marks it uncertain."
-
-
-def on_barb(work: Workspace, command: Callable[[Editor, Filament, Barb], str]) -> str:
-    editor, view = work.open_editor, work.canvas
-    if view.barb is None:
-        raise InputError("Step to a barb first, with J.")
-    place = commands.selected(editor).barbs.index(view.barb)
-    outcome = command(editor, commands.selected(editor), view.barb)
-    view.barb = next(iter(commands.selected(editor).barbs[place:]), None)
-    view.redraw()
-    return outcome
 
 
 def toggle_contrast_lock(work: Workspace) -> None:

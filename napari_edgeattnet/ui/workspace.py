@@ -150,11 +150,12 @@ class Workspace(QObject):
         return comparison.sides if comparison else {}
 
     def _poll(self) -> None:
-        if self.session and self.view:
+        # A closing viewer drops its layers and then handles events; nothing may be drawn there.
+        if self.session and self.view and self.viewer.layers:
             self.session.poll()
             if not self.session.is_analysing:  # new layers would hold up the first proposals
                 self.view.layers.make_another()
-            if self.viewer.layers and not self.viewer.layers.selection:
+            if not self.viewer.layers.selection:
                 self.view.take_keys()
 
     def _equip(self, role: str, layer: Layer) -> None:

@@ -9,8 +9,9 @@ from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
-from napari_edgeattnet.filaments import BarbStatus, Decider, Mask, curves, edits
-from napari_edgeattnet.ui.canvas.layers import POINTER
+from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider, Mask, curves, edits
+from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui.canvas.layers import ANATOMY, POINTER
 
 
 @contextmanager
@@ -116,6 +117,17 @@ def test_a_barb_in_a_wide_outline_or_near_an_end_is_a_barb_of_the_polygon(person
     )
 
 
+def test_a_barb_near_an_end_extends_nothing_and_keeps_the_class(person, band):
+    for x in (-30, -5, 20):
+        person.drag(*np.add(band, [[x, 2], [x + 18, 22]]))
+    before = person.editor.selected
+    person.drag(*np.add(band, [[46, 2], [64, 22]]))
+    after = person.editor.selected
+    assert after.chirality is before.chirality is Chirality.RIGHT
+    assert len(after.barbs) == len(before.barbs) + 1
+    assert curves.distance_between(after.spine, before.spine) < 1
+
+
 def test_modifiers_overrule_the_guess(person, band):
     shift, ctrl = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
     for stroke, guess, modifiers, forced in (
@@ -172,6 +184,46 @@ def test_a_click_takes_a_faint_candidate(person):
     assert person.editor.selected.mask.iou(gone.mask) > 0.6
 
 
+def test_keys_step_to_a_faint_candidate_and_take_it(person):
+    person.editor.commit("forget", type(person.editor.labels)())
+    second = person.editor.faint[1]
+    person.press("Z", "Z")
+    centre = np.array(person.viewer.scene.camera.center[:0:-1])
+    assert second.mask.box.contains(centre)
+    with one_step(person):
+        person.press("B")
+    assert person.editor.selected.mask == second.mask
+
+
+def test_ghosts_appear_by_themselves_and_a_click_or_a_key_takes_one(person, qtbot):
+    whole, anatomy = person.editor.selected, person.workspace.view.layers[ANATOMY]
+    person.editor.update("shave", whole, whole.reshaped(whole.mask.grown(-3).grown(3).pieces()[0]))
+    qtbot.waitUntil(lambda: len(person.editor.ghosts) > 1)
+    for take in (lambda ghost: person.click(ghost.tip), lambda _: person.press("Z", "B")):
+        ghost = person.editor.ghosts[0]
+        assert curves.nearest(anatomy.data[:, 0, ::-1] + 0.5, np.array(ghost.tip))[0] < 2
+        with one_step(person):
+            take(ghost)
+        tips = np.array([barb.tip for barb in person.editor.selected.outline.barbs])
+        assert curves.nearest(tips, np.array(ghost.tip))[0] < 6
+
+
+def test_blind_mode_shows_where_a_ghost_is_but_not_its_bearing(sit_down, project, qtbot):
+    person = sit_down(project)
+    person.press("Shift+H", "Down")
+    old = person.editor.selected
+    person.editor.update("shave", old, old.reshaped(old.mask.grown(-3).grown(3).pieces()[0]))
+    qtbot.waitUntil(lambda: bool(person.editor.ghosts))
+    filament, ghosts = person.editor.selected, person.editor.ghosts
+    tips = np.array([ghost.tip for ghost in ghosts])
+    drawn = np.vstack([one.segments[:, 0] for one in drawing.ghosts(filament, ghosts, blind=True)])
+    assert curves.nearest(tips, drawn)[0].max() < 2
+    anatomy = person.workspace.view.layers[ANATOMY]
+    assert len(np.unique(anatomy.edge_color, axis=0)) == 2  # white, and the tips' pink
+    person.press("Z")
+    assert not {"left", "right"} & set(person.dock.message.text().lower().split())
+
+
 def test_spines_are_dragged_and_redrawn(person):
     old, (point, aside) = person.editor.selected, bare_side(person.editor.selected)
     person.press("S")
@@ -185,6 +237,26 @@ def test_spines_are_dragged_and_redrawn(person):
         Decider.CHOSEN,
         old.mask,
     )
+
+
+def test_a_spine_drawn_by_hand_is_done_and_no_fix_discards_it(person, band):
+    person.press("S")
+    for stroke in ([[-62, 3], [0, -3], [62, 4]], [[-58, 0], [0, 30], [58, 0]]):
+        person.drag(*np.add(band, stroke))
+        spine = person.editor.selected.spine
+        person.press("D", "F", "D")  # the labels came finished, so the first D reopens them
+        assert person.editor.state.is_finished
+        assert person.editor.selected.spine is spine
+        assert person.editor.selected.spine_by is Decider.CHOSEN
+
+
+def test_done_leaves_the_classes_that_nobody_looked_at_to_the_model(sit_down, project):
+    person = sit_down(project)
+    person.press("A", "A", "D")
+    stored = project.load(person.editor.frame.name, "ada").record
+    first, *rest = (one.class_by for one in stored.labels.filaments)
+    assert stored.state.is_finished
+    assert (first, set(rest)) == (Decider.ACCEPTED, {Decider.MODEL})
 
 
 def test_keys_and_the_wheel_tighten_and_loosen(person):

@@ -111,6 +111,11 @@ def keeping_barbs(filament: Filament, barbs: list[Barb]) -> Filament:
     return keeping_barbs(replace(filament, marked_barbs=marks), barbs)
 
 
+def is_buried(tip: np.ndarray, mask: Mask) -> bool:
+    """Whether a point lies too deep in the body to be a barb's tip."""
+    return not Mask.of_stroke(tip, 2 * _DEEPEST_TIP) - mask
+
+
 def _thread(
     filament: Filament,
     start: np.ndarray,
@@ -125,8 +130,7 @@ def _thread(
         inside = behind[mask.contains(behind)]
         start = inside[:3][-1] if len(inside) else mask.rim[curves.nearest(mask.rim, start)[1]]
     path = dark_path(contrast, start, _snapped(start, end, contrast), _SNAP)
-    is_buried = not Mask.of_stroke(path[-1], 2 * _DEEPEST_TIP) - mask
-    if len(path) < 3 or is_buried:
+    if len(path) < 3 or is_buried(path[-1], mask):
         raise InputError("To add a barb, drag from the filament to its outline or beyond.")
     is_free = ~avoid.contains(path) & Box.of_frame(contrast.shape).contains(path)
     path = path[: np.append(is_free | mask.contains(path), False).argmin()]

@@ -78,7 +78,7 @@ def is_veiled(filament: Filament, blind: bool) -> bool:
     return blind and filament.class_is_offered
 
 
-def anatomy(filament: Filament, blind: bool, focus: Barb | None = None) -> list[Lines]:
+def anatomy(filament: Filament, blind: bool) -> list[Lines]:
     """The spine in its class's colour, and each barb in its bearing's."""
 
     def colour(chirality: Chirality) -> str:
@@ -90,9 +90,23 @@ def anatomy(filament: Filament, blind: bool, focus: Barb | None = None) -> list[
             lines.append(Lines(dashes(barb.line, 2), MUTED))
         else:
             lines.append(Lines(segments(barb.line), colour(barb.bearing)))
-        if barb == focus:
-            lines.append(Lines(segments(circle(barb.tip, 5)), CURSOR))
     return lines
+
+
+def ghosts(filament: Filament, offered: Iterable[Barb], blind: bool) -> list[Lines]:
+    """A small ring at each tip, and dashes to it. Their slant would give the bearing away."""
+    lines, scale = [], filament.outline.scale
+    for ghost in offered:
+        lines.append(Lines(segments(circle(ghost.tip, 1.5 * scale, 10)), FAINT))
+        if not is_veiled(filament, blind):
+            lines.append(Lines(dashes(ghost.line, 1.5 * scale), BEARINGS[ghost.bearing] + DIMMED))
+    return lines
+
+
+def ring(around: Barb | Filament, scale: float) -> Lines:
+    if isinstance(around, Barb):
+        return Lines(segments(circle(around.tip, 5 * scale)), CURSOR)
+    return Lines(rim(around.mask.grown(6 * scale)), CURSOR)
 
 
 def guide(disk: Disk) -> list[Lines]:

@@ -30,7 +30,7 @@ _FORCES = {(True, False): Force.EDGE, (False, True): Force.BARB, (True, True): F
 class Tool(Enum):
     """Each tool's value is its hint."""
 
-    SELECT = "Click a filament, or a dashed candidate to take it. Drag to pan, scroll to zoom."
+    SELECT = "Click a filament to select it, or anything pink to take it. Drag pans, scroll zooms."
     SHAPE = "Out: barb. In: notch. On an edge: redraw. Along: trace. Across: split. Space pans."
     SPINE = "Drag the spine aside, or draw it anew from end to end. Shift+S makes it automatic."
     PAINT = "Paint onto the selected filament. [ and ] size the brush. Space pans."
@@ -97,7 +97,7 @@ class Mouse:
                 workspace.choose_tool(Tool.PAINT)  # further strokes belong to the new filament
 
     def on_move(self, _layer: object, event: Any) -> None:
-        """Show the brush, or the barb that a click would act on."""
+        """Show the brush, or the barb or ghost that a click would act on."""
         editor, layers = self._workspace.editor, self._workspace.canvas.layers
         if editor is None or event.is_dragging:
             return
@@ -105,10 +105,12 @@ class Mouse:
         self._workspace.pointed.emit(point)
         if self.tool.is_brush:
             lines = [Lines(drawing.segments(drawing.circle(point, self.brush / 2)), drawing.CURSOR)]
+        elif not event.modifiers and (ghost := gestures.ghost_at(editor, point, self._reach)):
+            lines = [drawing.ring(ghost, editor.frame.disk.scale)]
         elif (self.tool is Tool.SHAPE or event.modifiers) and (
             held := gestures.barb_at(editor, point, self._reach)
         ):
-            lines = [Lines(drawing.segments(drawing.circle(held[1].tip, 4)), drawing.CURSOR)]
+            lines = [drawing.ring(held[1], editor.frame.disk.scale)]
         layers.show_lines(POINTER, lines)
 
     def on_wheel(self, _layer: object, event: Any) -> None:

@@ -35,7 +35,6 @@ class View(QObject):
         self.editor: Editor | None = None
         self.sides: Callable[[], Mapping[str, Sequence[Filament]]] = dict  # other annotators'
         self.stage = FRAME
-        self.barb: Barb | None = None  # the one that was stepped to
         self.is_blind = self.is_contrast_locked = False
         self._viewer, self._canvas = viewer, viewer.window._qt_viewer.canvas.native
         self._shown: dict[str, object] = {}  # what each part was last drawn from
@@ -62,7 +61,7 @@ class View(QObject):
 
     def show_frame(self, editor: Editor | None) -> None:
         is_same = self.editor and editor and self.editor.frame.name == editor.frame.name
-        self.editor, self.barb, self._shown = editor, None, {}
+        self.editor, self._shown = editor, {}
         for role in (POINTER, GRID, *(() if editor else (OUTLINES, ANATOMY))):
             self.layers.show_lines(role, [])
         self.layers.show_lines(GUIDE, drawing.guide(editor.frame.disk) if editor else [])
@@ -116,10 +115,13 @@ class View(QObject):
             )
 
     def zoom_to_selection(self) -> None:
-        if self.editor is None or self.editor.selected is None:
-            self.zoom_to_sun()
-            return
-        self.zoom_to(Box.around(self.barb.line) if self.barb else self.editor.selected.mask.box)
+        match self.editor and (self.editor.ringed or self.editor.selected):
+            case Barb() as barb:
+                self.zoom_to(Box.around(barb.line))
+            case Filament() as filament:
+                self.zoom_to(filament.mask.box)
+            case _:
+                self.zoom_to_sun()
 
     def zoom_to(self, box: Box) -> None:
         scale = self.editor.frame.disk.scale if self.editor else 1
@@ -143,8 +145,6 @@ class View(QObject):
 
     def _draw_filaments(self, editor: Editor) -> None:
         filaments, selected = editor.labels.filaments, editor.selected
-        if selected is None or self.barb not in selected.barbs:
-            self.barb = None
         if self._is_new("masks", *(filament.outline for filament in filaments)):
             self.layers.show_masks(filaments, editor.frame.shape)
         if self._is_new(
@@ -166,15 +166,19 @@ class View(QObject):
                     for one in side
                 ]
             self.layers.show_lines(OUTLINES, lines)
-        if self._is_new(ANATOMY, filaments, self.is_blind, self.barb):
-            parts = (
-                drawing.anatomy(one, self.is_blind, self.barb) for one in editor.labels.in_scope
-            )
+        ghosts, ringed = editor.ghosts, editor.ringed
+        if self._is_new(ANATOMY, filaments, self.is_blind, ghosts, ringed):
+            parts = [drawing.anatomy(one, self.is_blind) for one in editor.labels.in_scope]
+            if selected:
+                parts.append(drawing.ghosts(selected, ghosts, self.is_blind))
+            if ringed:
+                parts.append([drawing.ring(ringed, editor.frame.disk.scale)])
             self.layers.show_lines(ANATOMY, [line for part in parts for line in part])
 
     def _draw_contrast(self, editor: Editor) -> None:
         """It follows the selection, not its edits, so the picture holds still under the brush."""
-        selected, layer = editor.selected, self.layers[self.stage.name]
+        ringed, layer = editor.ringed, self.layers[self.stage.name]
+        selected = ringed if isinstance(ringed, Filament) else editor.selected
         if self.is_contrast_locked or not self.stage.is_photograph:
             self._shown.pop("contrast", None)
         elif self._is_new("contrast", self.stage, selected and selected.id) and layer.visible:

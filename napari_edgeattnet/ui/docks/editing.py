@@ -44,6 +44,7 @@ class EditingPanel(Panel):
             column.addWidget(widget)
         column.addLayout(row(*(key(chirality.word, checkable=True) for chirality in Chirality)))
         column.addLayout(row(key("Accept"), key("Out of scope"), key("Delete")))
+        column.addLayout(row(key("Next suggestion"), key("Take suggestion", "Take it")))
         tools = [key(tool.name.capitalize(), checkable=True) for tool in Tool]
         column.addLayout(row(*tools[:3]))
         column.addLayout(row(*tools[3:]))
