@@ -1,13 +1,21 @@
-"""Three folds of the labelled and the boxed frames, split by date."""
+"""Three folds of the labelled and the boxed frames, split by date.
+
+$EDGEATTNET_FOLDS names a folder with fold-0.safetensors to fold-2.safetensors, each of which
+never saw its fold. resources/train_default.py writes them.
+"""
 
 import itertools
 import json
+import os
+import sys
 from collections import defaultdict
 from datetime import date
+from pathlib import Path
 
 from real_data import DATA, LABELS
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.model.library import read_card
 
 FOLDS = range(3)
 RECORDS = {record.frame: record for record in read_records(LABELS)}
@@ -42,3 +50,13 @@ def _folds() -> dict[str, int]:
 
 BOXED = _boxed()
 FOLD_OF = _folds()
+
+
+def model_without(frame: str) -> Path:
+    """The model that may be scored on a frame."""
+    if "EDGEATTNET_FOLDS" not in os.environ:
+        sys.exit("This needs the folds' models: set EDGEATTNET_FOLDS (see docs/figures.md).")
+    path = Path(os.environ["EDGEATTNET_FOLDS"], f"fold-{FOLD_OF[frame]}.safetensors")
+    if frame in read_card(path).training_frames:
+        sys.exit(f"{path} learned from {frame}, so it cannot be scored on it.")
+    return path
