@@ -240,12 +240,14 @@ def test_spines_are_dragged_and_redrawn(person):
 
 
 def test_a_spine_drawn_by_hand_is_done_and_no_fix_discards_it(person, band):
+    person.editor.commit("alone", type(person.editor.labels)((person.editor.selected,)))
     person.press("S")
     for stroke in ([[-62, 3], [0, -3], [62, 4]], [[-58, 0], [0, 30], [58, 0]]):
+        person.press("D")  # reopens the finished frame
         person.drag(*np.add(band, stroke))
         spine = person.editor.selected.spine
-        person.press("D", "F", "D")  # the labels came finished, so the first D reopens them
-        assert person.editor.state.is_finished
+        person.press("F", "D")
+        assert person.editor.state.is_finished, person.dock.message.text()
         assert person.editor.selected.spine is spine
         assert person.editor.selected.spine_by is Decider.CHOSEN
 
