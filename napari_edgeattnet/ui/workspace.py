@@ -55,8 +55,9 @@ class Workspace(QObject):
         self._arrived.connect(self.attempt)
         self._timer = QTimer(self, interval=25)
         self._timer.timeout.connect(self._poll)
-        # napari has no public event for a closed viewer.
-        viewer.window._qt_window.installEventFilter(self)
+        # napari has no public event for a closed viewer. Unless we hold the window, Qt sends none.
+        self._window = viewer.window._qt_window
+        self._window.installEventFilter(self)
 
     def eventFilter(self, _window: QObject, event: QEvent) -> bool:  # noqa: N802
         if event.type() == QEvent.Type.DeferredDelete:

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
@@ -124,6 +126,8 @@ def sit_down(qtbot):
     for person in people:
         if person.workspace.session:
             person.leave()
+        assert person.workspace.session is None, "the closed window left its session running"
+    gc.collect()  # a window is 200 MB of circular references
 
 
 @pytest.fixture

@@ -1,9 +1,15 @@
+import shutil
+
+import pytest
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QFileDialog
 
 from napari_edgeattnet.coco import State, read_records
+from napari_edgeattnet.editing import Editor, commands
 from napari_edgeattnet.filaments import Chirality
+from napari_edgeattnet.project import Project, add_files
+from napari_edgeattnet.ui.docks.conflict import ConflictBanner
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
 
@@ -94,3 +100,38 @@ def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     person.dock.queue.open_gallery()
     assert window.model.items[window.grid.currentIndex().row()].id == item.id
     window.close()
+
+
+@pytest.mark.parametrize("take", [False, True])
+def test_the_banner_offers_a_conflicted_copy(sit_down, labelled, files, tmp_path, take):
+    laptop = Project(shutil.copytree(labelled.folder, tmp_path / "laptop"))
+    for project, chirality in ((labelled, Chirality.LEFT), (laptop, Chirality.UNIDENTIFIABLE)):
+        editor = Editor(project, files[0], "ada")
+        commands.select_next(editor)
+        commands.set_class(editor, chirality)
+    own, theirs = (one.records(files[0].stem).path_of("ada") for one in (labelled, laptop))
+    shutil.copy(theirs, own.with_stem(f"{own.stem} (conflicted copy)"))
+    person = sit_down(labelled)
+    banner = person.dock.findChild(ConflictBanner)
+    assert (banner.isVisible(), "6 filaments, done" in banner.text.text()) == (True, True)
+    person.push(banner.take if take else banner.keep)
+    saved = labelled.load(files[0].stem, "ada").record.labels.filaments[0]
+    assert (saved.chirality, banner.isVisible()) == (3 if take else 1, False)
+    if take:
+        person.press("Ctrl+Z")
+    assert person.filaments[0].chirality is Chirality.LEFT
+
+
+def test_the_menu_states_that_north_is_up(sit_down, files, tmp_path):
+    project = Project(tmp_path / "p")
+    add_files(project, [shutil.copy(files[0], tmp_path / "sun_20200101_120000.jpg")])
+    person = sit_down(project)
+    menu = person.dock.buttons["Open"].menu()
+    action = menu.actions()[-1]
+    for is_stated in (False, True, False):
+        menu.aboutToShow.emit()
+        frame = person.editor.frame
+        assert (action.isChecked(), frame.why_unplaced is None) == (is_stated, is_stated)
+        assert any(one.chirality.sign for one in person.filaments) == is_stated
+        action.trigger()
+        person.workspace.session.wait()
