@@ -8,7 +8,7 @@ from datetime import datetime
 
 from napari_edgeattnet.coco import schema
 from napari_edgeattnet.coco.annotations import annotation_of, filament_of, outline_of
-from napari_edgeattnet.coco.darkness import lie_on_filaments
+from napari_edgeattnet.coco.darkness import lie_on_a_flipped_copy, lie_on_filaments
 from napari_edgeattnet.coco.schema import KEY, Json
 from napari_edgeattnet.coco.states import Comment, State
 from napari_edgeattnet.errors import InputError, blaming
@@ -127,11 +127,14 @@ class Record:
     def shows(self, frame: Frame) -> bool:
         """Whether the labels are of that picture, at whatever size.
 
-        Without a fingerprint a time in the name is believed, and else the outlines must fit.
+        Without a fingerprint the outlines must fit, or else the name must give the time of a
+        picture that has not been flipped.
         """
         if self.fingerprint:
             return self.fingerprint.matches(frame.image, is_dated=self.is_dated)
-        return self.is_dated or lie_on_filaments(self.labels.in_scope, frame.image)
+        if self.is_dated:
+            return not lie_on_a_flipped_copy(self.labels.in_scope, frame.image)
+        return lie_on_filaments(self.labels.in_scope, frame.image)
 
     def check_size(self, shape: tuple[int, int]) -> None:
         if self.shape != shape:

@@ -29,7 +29,8 @@ _STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
 _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
 # What people and programs append to a second file of one picture.
 _COPY_TAGS = re.compile(
-    r"([ _.-]+(checkpoint|copy|mask|overlay|preview|small|thumb|thumbnail)( ?\(?\d+\)?)?)+$",
+    r"([ _.-]+(checkpoint|copy|mask|overlay|preview|resized|small|thumb|thumbnail|"
+    r"\d{3,4}(x\d{3,4}|px))( ?\(?\d+\)?)?)+$",
     re.IGNORECASE,
 )
 _NAMESAKE_TAG = re.compile(r"(~[0-9a-f]{6})+$")

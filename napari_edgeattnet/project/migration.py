@@ -14,7 +14,7 @@ from pydantic import Field
 
 from napari_edgeattnet.coco import State
 from napari_edgeattnet.coco.schema import FORMAT, KEY
-from napari_edgeattnet.errors import blaming
+from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.files import locked, safe_name
 from napari_edgeattnet.project.people import People, file_name_of
 from napari_edgeattnet.project.schema import (
@@ -35,9 +35,14 @@ class _OldProjectFile(Stored):
 class _Version(Stored):
     extent = 64
 
+    format: int = 0  # which every file of ours starts with
+
 
 def is_old(path: Path) -> bool:
+    """Whether a project's list has format 1. Raises InputError for another program's file."""
     version = _Version.read(path)
+    if version and not version.format:
+        raise InputError(f"{path}: is another program's file; keep the project in another folder")
     return version is not None and version.format < FORMAT
 
 

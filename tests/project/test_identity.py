@@ -57,6 +57,7 @@ def test_each_frame_is_taken_once_at_its_best(picture, tmp_path, name, edgeattne
     best = picture(f"in/z/large/{name}.jpeg")
     picture(f"in/1024/{name}.jpeg", side=400)
     picture(f"in/{name}_preview.png", side=500)
+    picture(f"in/{name}-450x450.jpg", side=450)
     picture(f"in/.thumbnails/{name}.jpeg", side=320)
     picture(f"in/.ipynb_checkpoints/{name}-checkpoint.jpeg")
     shutil.copy(best, tmp_path / "in" / "z" / "best of all.jpeg")
@@ -151,6 +152,15 @@ def test_labels_of_one_batch_are_refused_for_another(
         assert not (tmp_path / name).exists()
     both = "--images", wrong, "--images", right
     assert edgeattnet("catalog", labels, *both, "-o", tmp_path / "out.csv")[0] == 0
+
+
+@pytest.mark.parametrize("flip", [0, 1, -1])
+def test_published_labels_are_refused_for_a_flipped_copy(data, tmp_path, edgeattnet, flip):
+    image = cv2.imread(str(data / "labelled" / "images" / f"{NAME}.jpeg"), 0)
+    cv2.imwrite(str(tmp_path / f"{NAME}.jpg"), cv2.flip(image, flip))
+    labels = data / "labelled" / "labels.json"
+    status, _, told = edgeattnet("catalog", labels, "--images", tmp_path, "-o", tmp_path / "a.csv")
+    assert (status, f"{NAME}.jpg: is not the picture that" in told) == (1, True)
 
 
 @pytest.mark.parametrize("name", [NAME, "img_1"])

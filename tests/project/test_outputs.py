@@ -101,6 +101,13 @@ def test_training_and_segmenting_leave_their_namesakes_alone(project, edgeattnet
     assert job.pictures.name == "run-2.png"
 
 
+def test_another_programs_project_file_is_left_alone(project, edgeattnet, tmp_path):
+    (tmp_path / "project.json").write_text('{"name": "my thesis"}')
+    before = everything(tmp_path)
+    status, _, told = edgeattnet("import", "labels.json", "--images", "in", "--project", ".")
+    assert (status, "another program's" in told, everything(tmp_path) == before) == (1, True, True)
+
+
 def test_a_killed_png_export_leaves_no_folder(project, finish, tmp_path):
     finish(project, LATER, sun=1)
     script = """
