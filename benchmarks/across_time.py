@@ -1,9 +1,11 @@
 """Tracks and carried labels, on the two pairs of test frames that are hours apart."""
 
 import tempfile
+from collections import Counter
 
 import numpy as np
-from annotator import annotate, proposed
+from annotator import Annotator
+from held_out import proposed
 from real_data import frame_of, records
 
 from napari_edgeattnet.editing.carrying import carried, take_carried
@@ -28,17 +30,11 @@ for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
                 same.append(tracks[place] == tracks[count + other])
     print(f"{first.frame} to {second.frame}: {sum(same)} of {len(same)} share a track")
     for title in ("fresh", "carried"):
-        totals = []
+        total = Counter()
         for seed in range(3):
             with tempfile.TemporaryDirectory() as folder:
                 editor = proposed(second, Project(folder))
                 if title == "carried":
                     take_carried(editor, carried(first.labels, frame_of(first), editor.analysis))
-                efforts, false = annotate(editor, second, seed)
-            outline, _, _, barbs, _, classes = np.sum(efforts, axis=0)
-            totals.append([outline, barbs, classes, false])
-        outline, barbs, classes, false = means = np.mean(totals, axis=0)
-        print(
-            f"  {title}: {means.sum():.0f} gestures ({outline:.0f} outline, {barbs:.0f} barb, "
-            f"{classes:.0f} class, {false:.0f} delete)"
-        )
+                total = sum(Annotator(editor, seed).correct(second.labels.filaments), total)
+        print(f"  {title}: {total['strokes'] / 3:.0f} strokes, {total['keys'] / 3:.0f} keys")

@@ -1,7 +1,7 @@
 """Settling a hand-drawn edge where the image has one.
 
 Each pixel near the stroke is voted in or out. All votes but the stroke's own are bounded, so the
-edge stays within 3 px of it. `benchmarks/corrections.py --fit` fits the weights to MAGFiLO.
+edge stays within about 3 px of it. `benchmarks/corrections.py` fits the weights to MAGFiLO.
 """
 
 from typing import NamedTuple
@@ -11,8 +11,10 @@ import numpy as np
 from napari_edgeattnet.filaments.channel import darkness
 from napari_edgeattnet.filaments.mask import Box, Mask, blurred, signed_depth
 
-WEIGHTS = np.array([0.14, 0.93, 0.37, 1.55])
-_REACH = 4  # GONG pixels
+WEIGHTS = np.array([0.1, 0.85, 1.5, 1.35])
+# In GONG pixels.
+_REACH = 4
+_SHAKE = 3  # a stroke that keeps this near to the old edge may be meant to follow it
 
 
 class Votes(NamedTuple):
@@ -35,14 +37,16 @@ def votes(drawn: Mask, old: Mask, line: np.ndarray, contrast: np.ndarray, scale:
     on_line = np.zeros(box.shape, bool)
     on_line[*(line - box.origin).astype(int).T[::-1]] = True
     from_line = signed_depth(~on_line) / scale
-    depths = signed_depth(drawn.within(box)) / scale
+    depths, old_depths = (signed_depth(one.within(box)) / scale for one in (drawn, old))
     # A thin filament's other edge is near too, and must stay where it is.
     where = from_line <= np.minimum(np.abs(depths) + 1.5, _REACH)
-    ridges = darkness(contrast, box, 2 * scale) - darkness(contrast, box, 4 * scale)
+    apart = np.minimum(np.abs(old_depths), 2 * _SHAKE) * on_line
+    moved = blurred(apart, 3 * scale)[where] / (blurred(on_line, 3 * scale)[where] + 1e-6)
+    ridges = darkness(contrast, box, 1.5 * scale) - darkness(contrast, box, 4 * scale)
     columns = [
-        np.ones(np.count_nonzero(where)),
-        blurred(depths, 1.3 * scale)[where],
-        np.tanh(signed_depth(old.within(box))[where] / (2 * scale)),
+        np.ones(len(moved)),
+        blurred(depths, 0.8 * scale)[where],
+        np.tanh(old_depths[where] / 2) * np.exp(-((moved / _SHAKE) ** 2)),
         np.tanh(ridges[where]),
     ]
     return Votes(box, where, np.column_stack(columns))

@@ -42,6 +42,20 @@ def test_a_stroke_round_an_end_moves_that_end():
         assert edits.redraw(filament, stroke, NOISE).mask.box.x1 == pytest.approx(x + 5, abs=2)
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_stroke_round_the_true_end_cuts_off_a_long_tail_and_not_the_body(way):
+    body = Mask.of_stroke([[100, 200], [200, 200]], 12)
+    contrast = NOISE - np.float32(6) * body.within(Box.of_frame(SHAPE))
+    filament = edits.draw(body | Mask.of_stroke([[200, 200], [300, 200]], 12), SHAPE)
+    stroke = np.array([[98, 194], [203, 194], [207, 200], [202, 206]])[::way]
+    assert edits.redraw(filament, stroke, contrast).mask.iou(body) > 0.9
+
+
+def test_a_small_move_of_an_edge_is_not_undone_by_the_old_one():
+    moved = edits.redraw(edits.draw(TRUE, SHAPE), [[150, 213], [250, 213]], NOISE)
+    assert (moved.mask - TRUE).area > 150  # of the 300 that were drawn
+
+
 def test_a_loop_round_the_whole_filament_replaces_it():
     loop = curves.closed(rings(TRUE)[0])
     assert edits.redraw(edits.draw(TRUE.grown(-5), SHAPE), loop, CONTRAST).mask.iou(TRUE) > 0.95

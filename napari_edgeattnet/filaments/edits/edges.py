@@ -37,7 +37,8 @@ class Stretch(NamedTuple):
     @property
     def mismatch(self) -> float:
         gaps = np.sum((self.stroke[[0, -1]] - self.edge[[0, -1]]) ** 2)
-        apart = (curves.nearest(a[::2], b[::2])[0].sum() for a, b in (self, self[::-1]))
+        # Capped, or a long tail that is being cut off would count for more than the body.
+        apart = (curves.nearest(a[::2], b[::2])[0].clip(0, 5).sum() for a, b in (self, self[::-1]))
         return float(sum(apart) + 1.5 * gaps)
 
 
@@ -115,7 +116,7 @@ def _stretch(mask: Mask, line: np.ndarray, contrast: np.ndarray) -> Stretch:
                 edge = ring.take(range(first, first + span + 1), axis=0, mode="wrap")
                 one = Stretch(line[::step], edge)
                 is_inside_out = curves.signed_area(one.loop) < -abs(area)
-                readings.append((is_inside_out, one.mismatch - step * darker_right, one))
+                readings.append((is_inside_out, one.mismatch - 2 * step * darker_right, one))
     return min(readings, key=lambda reading: reading[:2])[2]
 
 
