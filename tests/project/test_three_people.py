@@ -164,6 +164,13 @@ class Team(RuleBasedStateMachine):
                 assert [one.author for one in records if one.state is State.APPROVED] == approved
                 for kind in ("images", "annotations"):
                     assert len({one["id"] for one in raw[kind]}) == len(raw[kind])
+                for record in (one for one in records if one.author in PEOPLE):
+                    assert votes(record) == votes(self.project.load(NAME, record.author).record)
+
+
+def votes(record):
+    """The annotator's own classes, whatever a reviewer has put in their place."""
+    return [one.class_by.has_vote and one.annotated_class for one in record.labels.filaments]
 
 
 def test_no_sequence_breaks_the_rules(tmp_path):
