@@ -21,12 +21,29 @@ lazy from napari_edgeattnet.frames.fits import fits_size, read_fits
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """An 8-bit full-disk image: x right, y down, (0, 0) at the first pixel's outer corner."""
+    """An 8-bit full-disk image: x right, y down, (0, 0) at the first pixel's outer corner.
+
+    Attributes
+    ----------
+    name : str
+        Its file's name, without the suffix.
+    image : numpy.ndarray
+        Read-only, as rows from the top.
+    disk : Disk
+        The limb, with `x`, `y` and `radius` in pixels.
+    time : datetime or None
+        In UTC, without a zone. None where it is not known.
+    telescope : str or None
+        "GONG", or what the header or the name says.
+    orientation : Orientation
+        `north` in degrees anticlockwise from up, and `is_mirrored`. Either is None where it is
+        not known, and `why_unplaced` then says why.
+    """
 
     name: str
     image: np.ndarray
     disk: Disk
-    time: datetime | None = None  # UTC
+    time: datetime | None = None
     telescope: str | None = GONG
     orientation: Orientation = UPRIGHT
     stated_disk: Disk | None = None  # the header's, where it agrees with the image

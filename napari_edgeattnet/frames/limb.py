@@ -23,7 +23,9 @@ _HARMONICS = np.column_stack(
 def find_disk(image: np.ndarray) -> Disk:
     """The disk of an 8-bit full-disk image, to about a pixel."""
     for guess in _rings(image):
-        if disk := _refined(image, guess):
+        outer = _refined(image, guess)
+        inner = _ring_within(image, outer or guess)
+        if disk := (inner and _refined(image, inner)) or outer:
             if disk.radius < SMALLEST_RADIUS:
                 raise InputError(f"the disk is under {2 * SMALLEST_RADIUS} px across")
             return disk
@@ -53,6 +55,19 @@ def _encloses_an_edge(image: np.ndarray, disk: Disk) -> bool:
     middle, rim = np.array_split(np.abs(rays[:, 4:] - rays[:, :-4]), 2, axis=1)
     usual, near_limb = (np.median(steps.max(axis=1)) for steps in (middle, rim))
     return bool(near_limb > max(2.5 * usual, 0.15 * np.median(rays[:, :70])))
+
+
+def _ring_within(image: np.ndarray, outer: Disk) -> Disk | None:
+    """A rough circle along a thin or off-centre limb, inside what may be a halo's edge."""
+    radii = outer.radius * np.linspace(0.7, 0.96, 120)
+    steepest = np.argmin(np.gradient(outer.rays(image, radii), axis=1), axis=1)
+    is_found = steepest < len(radii) - 4  # limb darkening is steepest at the end
+    if is_found.mean() < 0.5:
+        return None
+    (radius, dx, dy), share = _robust_fit(
+        _HARMONICS[:, :3], np.where(is_found, radii[steepest], np.nan)
+    )
+    return Disk(outer.x + dx, outer.y + dy, radius) if share > 0.5 else None
 
 
 def _rings(image: np.ndarray) -> Iterator[Disk]:

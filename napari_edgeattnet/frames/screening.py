@@ -32,9 +32,19 @@ def h_alpha_disk(image: np.ndarray, name: str) -> Disk:
     # A magnetogram has no limb darkening, but neither has a flattened H-alpha frame.
     if abs(edge - middle) < 0.08 * middle and (is_named_magnetic or _is_bipolar(image, disk)):
         raise InputError(MAGNETOGRAM)
-    if edge >= middle and sky > middle:
+    if (
+        edge >= middle
+        and sky > middle
+        and (edge > 1.05 * middle or not _has_dark_sky(image, disk, middle))
+    ):
         raise InputError("its disk is darker than the sky, as in a negative; invert it")
     return disk
+
+
+def _has_dark_sky(image: np.ndarray, disk: Disk, level: float) -> bool:
+    """Whether some ring beyond the limb is dark, however bright a halo makes the rest."""
+    rings = np.median(disk.rays(image, np.arange(disk.radius, 1.4 * disk.radius), 90), axis=0)
+    return bool(rings.min() < 0.6 * level)
 
 
 def _is_bipolar(image: np.ndarray, disk: Disk) -> bool:

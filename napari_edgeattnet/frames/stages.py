@@ -12,7 +12,20 @@ _LIMB_MARGIN = 3  # the limb wobbles by this many pixels, and the rim beyond it 
 
 
 class Stages:
-    """Every stage is an array in the frame's own pixels, zero off the disk once it is masked."""
+    """A frame's preprocessing stages, each computed on first use.
+
+    Every stage is an array in the frame's own pixels, zero off the disk once it is masked.
+
+    Parameters
+    ----------
+    frame : Frame
+        From `read_frame`.
+
+    Examples
+    --------
+    >>> Stages(frame).contrast.shape  # what edits snap to
+    (2048, 2048)
+    """
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame

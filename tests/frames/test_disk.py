@@ -108,9 +108,21 @@ def test_a_strongly_darkened_limb_in_fits(tmp_path, level):
     assert ea.read_frame(tmp_path / "dark.fits").disk.radius == pytest.approx(450, abs=1)
 
 
+@pytest.mark.parametrize(("level", "shift"), [(120, 0), (255, 0), (80, 40), (160, 40)])
+def test_a_halo_around_a_flattened_disk(data, read, level, shift):
+    flat = ea.read_frame(data / "bbso" / "bbso_halph_fr_20150803_163243.jpg")
+    disk, shape = flat.disk, flat.shape
+    aside = Disk(disk.x + shift, disk.y - shift / 2, 0).distances(shape)
+    halo = (disk.distances(shape) > disk.radius + 4) & (aside < 1.13 * disk.radius)
+    for side in (1024, 2048):
+        found = read(np.where(halo, level, flat.image), (side, side), "sun").disk
+        assert circle(found) == pytest.approx(circle(disk, side / 2048), abs=2)
+
+
 def test_a_negative_is_refused(frame, read):
-    with pytest.raises(ea.InputError, match="negative"):
-        read(255 - frame.image)
+    for image in (frame.image, 128 * Stages(frame).flattened):
+        with pytest.raises(ea.InputError, match="negative"):
+            read(255 - image)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
