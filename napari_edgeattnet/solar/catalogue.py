@@ -77,13 +77,11 @@ def catalogue(
             on_remark(str(error)) if frame else on_error(error)
         filaments = record.labels.in_scope
         found = track_points(record, viewpoint)
-        on_sun = (
-            [one._asdict() for one in measure(filaments, viewpoint)]
-            if viewpoint
-            else [{}] * len(found)
-        )
+        on_sun = measure(filaments, viewpoint) if viewpoint else [None] * len(found)
         for filament, point, measures in zip(filaments, found, on_sun, strict=True):
-            rows.append(_row(record, filament, point) | measures)
+            rows.append(_row(record, filament, point) | (measures._asdict() if measures else {}))
+            if viewpoint and not measures:
+                on_remark(f"{record.frame}: annotation {filament.id} lies beyond the limb")
         seen += found
     names, tracks = link(seen), defaultdict(list)
     for name, point in zip(names, seen, strict=True):

@@ -19,8 +19,9 @@ class Measures(NamedTuple):
     mu: float
 
 
-def measure(filaments: Sequence[Filament], viewpoint: Viewpoint) -> list[Measures]:
-    """sunpy takes as long for one point as for thousands, so a frame is measured at once."""
+def measure(filaments: Sequence[Filament], viewpoint: Viewpoint) -> list[Measures | None]:
+    """Each filament's measures; None for one that lies beyond the limb."""
+    # sunpy takes as long for one point as for thousands, so a frame is measured at once.
     if not filaments:
         return []
     parts = [
@@ -29,7 +30,7 @@ def measure(filaments: Sequence[Filament], viewpoint: Viewpoint) -> list[Measure
     on_sun = directions(viewpoint.places(np.concatenate(parts)))
     vectors = np.split(on_sun, np.cumsum([len(part) for part in parts])[:-1])
     return [
-        _measures(pixels, body, spine, viewpoint)
+        _measures(pixels, body, spine, viewpoint) if viewpoint.is_on_disk(pixels) else None
         for pixels, body, spine in zip(parts[::2], vectors[::2], vectors[1::2], strict=True)
     ]
 

@@ -47,9 +47,9 @@ def track_points(record: Record, viewpoint: Viewpoint | None) -> list[TrackPoint
     paths: Sequence[np.ndarray | None] = [None] * len(filaments)
     if viewpoint and filaments:
         spines = [curves.resampled(one.spine, 8 * viewpoint.disk.scale) for one in filaments]
-        paths = np.split(
-            viewpoint.places(np.concatenate(spines)), np.cumsum(list(map(len, spines)))[:-1]
-        )
+        places = viewpoint.places(np.concatenate(spines))
+        each = zip(spines, np.split(places, np.cumsum(list(map(len, spines)))[:-1]), strict=True)
+        paths = [path if viewpoint.is_on_disk(spine) else None for spine, path in each]
     where = record.frame, record.author
     time = viewpoint.time if viewpoint else record.time
     return [

@@ -78,6 +78,10 @@ class Viewpoint:
             ).lon.deg
         )
 
+    def is_on_disk(self, points: np.ndarray) -> bool:
+        """Whether most of these pixels are. Anything else has no place on the surface."""
+        return bool(np.median(self.disk.radial(points)) < 1)
+
     def places(self, points: np.ndarray) -> np.ndarray:
         """Where (n, 2) pixels lie on the Sun. Those beyond the limb are put on it."""
         pulled_in = np.minimum(1, _EDGE / np.maximum(self.disk.radial(points), 1e-9))[:, None]

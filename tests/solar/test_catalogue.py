@@ -7,7 +7,7 @@ from astropy.table import Table
 
 from napari_edgeattnet.coco import State, write_records
 from napari_edgeattnet.coco.pictures import Images
-from napari_edgeattnet.filaments import Chirality, Decider, Labels, edits
+from napari_edgeattnet.filaments import Chirality, Decider, Labels, Mask, edits
 from napari_edgeattnet.solar.catalogue import catalogue
 from napari_edgeattnet.solar.hemispheres import hemispheric_rule
 from napari_edgeattnet.solar.tracks import track_key
@@ -39,6 +39,16 @@ def test_tracks_follow_rotation_through_a_split_and_a_miss(records, table_of):
     tracks = table_of([first, second, third])["track"].tolist()
     assert len(set(tracks[:6])) == 6
     assert tracks[6:] == [tracks[0], *tracks[:5], *tracks[:6]]
+
+
+def test_an_outline_in_the_sky_gets_no_place(records, turning):
+    files, remarks = Images.of(path for _, path, _ in turning), []
+    sky = edits.draw(Mask.of(np.ones((20, 60), bool)), records[0].shape)
+    table = catalogue([changed(records[0], 0, sky)], files, pytest.fail, remarks.append)
+    assert [(row["id"], row["area_pixels"]) for row in table[table["latitude"].mask]] == [
+        (sky.id, 1200)
+    ]
+    assert remarks == [f"{records[0].frame}: annotation {sky.id} lies beyond the limb"]
 
 
 def test_a_person_can_part_and_join_tracks(records, table_of):

@@ -94,6 +94,7 @@ class SunPanel(Panel):
             measures = {
                 one.id: found
                 for one, found in zip(filaments, measure(filaments, viewpoint), strict=True)
+                if found
             }
             return viewpoint, measures, timeline.tracks_around(session, editor.frame, record)
 
