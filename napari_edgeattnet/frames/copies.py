@@ -63,7 +63,7 @@ class Family:
                 return
         if not is_alone:
             image = read_image(file)
-            if len(np.unique(image[::4, ::4])) < _FEWEST_GREYS:
+            if _is_mask(image):
                 raise InputError(f"{file}: is a mask, not a picture of the Sun")
             is_dated = time_in_name(file.name) is not None
             for picture in self.pictures:
@@ -83,6 +83,16 @@ class Family:
         others = [*(file for file in picture.sizes if file != taken), *self.unusable]
         names = ", ".join(map(_short, others[:3])) + " and more" * (len(others) > 3)
         return f"Took {_short(taken)}, and passed over {names}." if others else ""
+
+
+def _is_mask(image: np.ndarray) -> bool:
+    """It has few greys; or, as JPEG adds greys at the edges, hardly more than one in its middle."""
+    height, width = image.shape
+    middle = np.bincount(
+        image[height // 3 : -height // 3 : 4, width // 3 : -width // 3 : 4].ravel()
+    )
+    is_blank = middle.any() and middle[1:].max(initial=0) > 0.8 * middle.sum()
+    return bool(is_blank) or len(np.unique(image[::4, ::4])) < _FEWEST_GREYS
 
 
 def _short(file: Path) -> str:

@@ -27,7 +27,10 @@ _P_ANGLES = ("P_ANGLE", "SOLAR_P", "SOLAR_P0", "SOLAR-P", "SOLAR-P0", "SOLARP", 
 _OTHER_TURNS = (
     *("INST_ROT", "SAT_ROT", "IMG_P", "POLARANG", "POSANGLE", "POS_ANG", "ROLL", "ROLL_ANG"),
     *("ROTATION", "ROTANGLE", "ROT_ANG", "ROTANG", "ROTATANG", "OBJCTROT", "ORIENTAT"),
+    *("PA", "POSANG", "ROTATOR", "NORTHANG"),
 )
+# These may have been done before the axes were written, or after.
+_FLIPS = ("FLIPSTAT", "FLIPPED", "FLIP", "FLIPX", "FLIPY", "FLIP_X", "FLIP_Y", "MIRROR", "MIRRORED")
 _NO_TURN = 0.1  # degrees
 
 
@@ -190,7 +193,7 @@ def _after_capture(cards: Cards, north_up: bool) -> np.ndarray:
         return np.diag([1, -1 if is_top_down else 1])
     if is_top_down:
         raise _DoubtError("its axes put north in the last row, which ROWORDER puts at the bottom")
-    for key in ("FLIPSTAT", "FLIPPED"):
+    for key in _FLIPS:
         if (flip := cards.text(key)).upper() not in ("", "NONE", "FALSE", "F", "NO", "0"):
             raise _DoubtError(f"its axes may be from before {key} = {flip!r}")
     return np.eye(2)

@@ -27,10 +27,14 @@ SITES = {
 _GONG_NAME = re.compile(r"(?<!\d)(\d{14})([BCLMTU])h", re.IGNORECASE)
 _STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
 _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
-# What people and programs append to a second file of one picture.
+# What people and programs add to the name of a second file of one picture.
+_COPY_WORDS = (
+    "annotated|backup|checkpoint|copy|gt|labels?|low.?res|mask|overlay|pred|preview|resized|seg|"
+    "small|thumb|thumbnail"
+)
 _COPY_TAGS = re.compile(
-    r"([ _.-]+(checkpoint|copy|mask|overlay|preview|resized|small|thumb|thumbnail|"
-    r"\d{3,4}(x\d{3,4}|px))( ?\(?\d+\)?)?)+$",
+    rf"^(copy of|mask|overlay|preview|thumb|thumbnail)[ _-]|"
+    rf"([ _.-]+({_COPY_WORDS}|[124]k|\d{{3,4}}(x\d{{3,4}}|px))( ?\(?\d+\)?)?)+$",
     re.IGNORECASE,
 )
 _NAMESAKE_TAG = re.compile(r"(~[0-9a-f]{6})+$")

@@ -15,11 +15,12 @@ from napari_edgeattnet.frames.names import gong_time, time_in_name
 _DATES = (
     *("DATE-OBS", "DATE_OBS", "DATEOBS", "DATE-BEG", "DATE_BEG", "DATE-AVG", "DATE_AVG", "T_OBS"),
     *("OBS_DATE", "OBS-DATE", "OBSDATE", "STARTOBS", "STR_TIME", "UT-DATE", "UTDATE", "UT_DATE"),
-    *("TIME-OBS", "TIME_OBS", "OBS_TIME", "DATE-END", "DATE_END", "T_REC", "DATE-LOC"),
+    *("DATE-UTC", "TIME-OBS", "TIME_OBS", "OBS_TIME", "DATE-END", "DATE_END", "T_REC", "DATE-LOC"),
 )
 _CLOCKS = (
     *("TIME-OBS", "TIME_OBS", "TIMEOBS", "TIME-BEG", "OBS_TIME", "OBS-TIME", "OBSTIME"),
     *("UT", "UTC", "UT-OBS", "UTC-OBS", "UT-START", "UTSTART", "UT_START", "UT-TIME", "UTTIME"),
+    *("UT_OBS", "UTC_OBS", "TIME-STR", "TIME-UTC"),
 )
 _DAY_COUNTS = (
     "MJD-OBS",

@@ -174,6 +174,8 @@ DOUBTS = {
     "PC and CROTA2 cards disagree": (HPLN | matrix("PC", 0) | TURNED, False),
     "not usable": (ARCSEC | {"CDELT1": 0}, None),
     "FLIPSTAT = 'Mirror'": (SOLAR | {"FLIPSTAT": "Mirror"}, None),
+    "MIRROR = 'True'": (SOLAR | {"MIRROR": True}, None),
+    "POSANG": (SOLAR | {"POSANG": 25.0}, False),
 }
 
 
