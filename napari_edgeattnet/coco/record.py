@@ -8,7 +8,7 @@ from datetime import datetime
 
 from napari_edgeattnet.coco import schema
 from napari_edgeattnet.coco.annotations import annotation_of, filament_of, outline_of
-from napari_edgeattnet.coco.darkness import lie_on_a_flipped_copy, lie_on_filaments
+from napari_edgeattnet.coco.darkness import lie_on_a_turned_copy, lie_on_filaments
 from napari_edgeattnet.coco.schema import KEY, Json
 from napari_edgeattnet.coco.states import Comment, State
 from napari_edgeattnet.errors import InputError, blaming
@@ -128,12 +128,12 @@ class Record:
         """Whether the labels are of that picture, at whatever size.
 
         Without a fingerprint the outlines must fit, or else the name must give the time of a
-        picture that has not been flipped.
+        picture that has not been turned or flipped.
         """
         if self.fingerprint:
             return self.fingerprint.matches(frame.image, is_dated=self.is_dated)
         if self.is_dated:
-            return not lie_on_a_flipped_copy(self.labels.in_scope, frame.image)
+            return not lie_on_a_turned_copy(self.labels.in_scope, frame.image)
         return lie_on_filaments(self.labels.in_scope, frame.image)
 
     def check_size(self, shape: tuple[int, int]) -> None:

@@ -1,12 +1,13 @@
 """A label file's records into a project. Nobody's work is replaced."""
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from napari_edgeattnet.coco import Record, State
-from napari_edgeattnet.coco.pictures import Images
+from napari_edgeattnet.coco.pictures import Images, WrongPictureError
 from napari_edgeattnet.coco.rescaling import rescaled
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import frame_name
@@ -15,6 +16,7 @@ from napari_edgeattnet.project.folder import Project
 from napari_edgeattnet.project.identity import add_files
 from napari_edgeattnet.wording import counted
 
+_MOST_LOOKS = 8
 _UNFINISHED = "model-made or unfinished, and waiting for review"
 _UNLABELLED = "with no annotations, and not taken to be empty"
 _RESCALED = "rescaled to the frames"
@@ -43,9 +45,13 @@ def import_records(
     known = {name: [one for one in own if one.exists()] for name, own in project.frames().items()}
     given, listed, result = Images.of(files), Images(known), Imported()
     fitted = []
+    looks = itertools.count()
     for record in records:
         images = given if record in given else listed
         fit, own = _fitted(project, record, images, rescale)
+        # Reading every picture would make MAGFiLO's import take minutes; a wrong folder soon shows.
+        if own and fit.is_dated and next(looks) < _MOST_LOOKS:
+            _check_picture(fit, images)
         result.notes[_RESCALED] += fit.shape != record.shape
         result.notes[_WITHOUT_IMAGE] += not own
         fitted.append((fit, own))
@@ -83,6 +89,15 @@ def _fitted(
         return record, files
     frame, file = images.find(record)
     return record.placed_on(frame), [file]
+
+
+def _check_picture(record: Record, images: Images) -> None:
+    try:
+        images.find(record)
+    except WrongPictureError:
+        raise
+    except InputError:  # a damaged file is reported when its frame is opened
+        pass
 
 
 def _frame_for(project: Project, record: Record, files: list[Path]) -> str:

@@ -58,6 +58,8 @@ def test_each_frame_is_taken_once_at_its_best(picture, tmp_path, name, edgeattne
     picture(f"in/1024/{name}.jpeg", side=400)
     picture(f"in/{name}_preview.png", side=500)
     picture(f"in/{name}-450x450.jpg", side=450)
+    picture(f"in/thumb_{name}.jpg", side=420)
+    picture(f"in/{name}_lowres.jpg", side=410)
     picture(f"in/.thumbnails/{name}.jpeg", side=320)
     picture(f"in/.ipynb_checkpoints/{name}-checkpoint.jpeg")
     shutil.copy(best, tmp_path / "in" / "z" / "best of all.jpeg")
@@ -69,6 +71,7 @@ def test_each_frame_is_taken_once_at_its_best(picture, tmp_path, name, edgeattne
     )
     disk = cv2.circle(np.zeros((768, 768), np.uint8), (384, 384), 340, 255, -1)
     cv2.imwrite(str(tmp_path / "in" / f"{name}_mask.png"), disk)
+    cv2.imwrite(str(tmp_path / "in" / f"mask_{name}.jpg"), disk, [cv2.IMWRITE_JPEG_QUALITY, 70])
     opened = open_paths([tmp_path / "in"])
     assert frames_of(opened.project) == {name: best}
     assert "2 hidden folders, 2 repeated links, 1 duplicate" in opened.report
@@ -154,13 +157,24 @@ def test_labels_of_one_batch_are_refused_for_another(
     assert edgeattnet("catalog", labels, *both, "-o", tmp_path / "out.csv")[0] == 0
 
 
-@pytest.mark.parametrize("flip", [0, 1, -1])
-def test_published_labels_are_refused_for_a_flipped_copy(data, tmp_path, edgeattnet, flip):
-    image = cv2.imread(str(data / "labelled" / "images" / f"{NAME}.jpeg"), 0)
-    cv2.imwrite(str(tmp_path / f"{NAME}.jpg"), cv2.flip(image, flip))
-    labels = data / "labelled" / "labels.json"
-    status, _, told = edgeattnet("catalog", labels, "--images", tmp_path, "-o", tmp_path / "a.csv")
-    assert (status, f"{NAME}.jpg: is not the picture that" in told) == (1, True)
+@pytest.mark.parametrize(("step", "turn"), [(-1, 0), (-1, 180), (1, 180), (1, 25), (-1, -7.3)])
+def test_published_labels_are_refused_for_a_turned_copy(data, tmp_path, edgeattnet, step, turn):
+    image = cv2.imread(str(data / "labelled" / "images" / f"{NAME}.jpeg"), 0)[::step]
+    Image.fromarray(image).rotate(turn).save(tmp_path / f"{NAME}.jpg")
+    given = data / "labelled" / "labels.json", "--images", tmp_path
+    for command, option in (("catalog", "-o"), ("import", "--project")):
+        status, _, told = edgeattnet(command, *given, option, tmp_path / "a.csv")
+        assert (status, f"{NAME}.jpg: is not the picture that" in told) == (1, True)
+
+
+def test_an_export_is_not_imported_onto_another_picture(picture, tmp_path, finish, edgeattnet):
+    project = open_paths([picture(f"in/{NAME}.jpg").parent]).project
+    finish(project, NAME)
+    export_project(project, labels := tmp_path / "labels.json")
+    other, new = picture(f"other/{NAME}.jpg", sun=1), tmp_path / "new"
+    status, _, told = edgeattnet("import", labels, "--images", other.parent, "--project", new)
+    assert (status, f"{other}: is not the picture that ada labelled" in told) == (1, True)
+    assert not Project(new).headers()
 
 
 @pytest.mark.parametrize("name", [NAME, "img_1"])
