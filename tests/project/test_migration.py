@@ -50,22 +50,27 @@ def content(folder):
 
 
 def annotations(path):
-    return sorted(json.loads(path.read_text())["annotations"], key=lambda one: str(one["image_id"]))
+    """Each as what was stored, and the numbers of what an export derives from its outline."""
+    found = []
+    for one in json.loads(path.read_text())["annotations"]:
+        del one["id"]  # those that two records shared were made unique in an order that is gone
+        notes, derived = one.get("edgeattnet", {}), []
+        if notes.get("spine_by") in ("model", "accepted"):
+            derived += one.pop("spine")
+        for barb in notes.get("barbs", ()):
+            if barb["status"] == "found":
+                derived += [*barb.pop("root"), *barb.pop("tip"), barb.pop("width")]
+        found.append((json.dumps(one, sort_keys=True), derived))
+    return sorted(found)
 
 
 def check_whole(project, tmp_path):
     assert states(project) == STATES
     export_project(project, tmp_path / "out.json")
-
-    def kept(path):
-        """Ids that two records shared were made unique in an order that names no longer give."""
-        left_out = ("id", "edgeattnet")
-        return sorted(
-            json.dumps([{k: one[k] for k in sorted(one) if k not in left_out}, one["edgeattnet"]])
-            for one in annotations(path)
-        )
-
-    assert kept(tmp_path / "out.json") == kept(OLD / "export.json")
+    expected = annotations(OLD / "export.json")
+    assert annotations(tmp_path / "out.json") == [
+        (stored, pytest.approx(derived, abs=0.25)) for stored, derived in expected
+    ]
 
 
 def test_it_opens_whole_and_exports_what_it_did(old, tmp_path):

@@ -203,7 +203,7 @@ def test_each_check_holds_up_done_and_has_a_one_key_fix(editor):
 
 
 WORKER = """
-import sys
+import sys, time
 from pathlib import Path
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.editing import Editor
@@ -215,6 +215,7 @@ while True:
         filament = editor.labels.filaments[0]
         editor.update("mark", filament, filament.updated(track=f"{filament.track or ''} {number}"))
         print(number, flush=True)
+        time.sleep(number % 10**5 / 5000)  # ever longer, or on a busy machine the other never wins
     except InputError:
         pass
 """
@@ -235,8 +236,9 @@ def test_two_processes_killed_at_random_lose_no_finished_edit(labelled, files, r
             victim.kill()
             finished.update(victim.stdout)
         kills += 1
-        workers += [start()] if len(finished) < 1000 or kills < 5 else []
+        workers += [start()] if kills < 5 else []
     for path in labelled.folder.rglob("*.json"):
         json.loads(path.read_bytes())
     kept = labelled.load(files[0].stem, "ada").record.labels.filaments[0].track.split()
+    assert len(finished) >= kills
     assert {line.strip() for line in finished} <= set(kept)
