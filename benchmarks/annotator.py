@@ -227,7 +227,7 @@ def report(every: int = 1) -> None:
     print(
         f"{count} filaments: {total['finished'] / count:.0%} finished; "
         f"{total['outlined'] / count:.0%} at IoU {GOAL}; "
-        f"{1 - total['barbs_lacking'] / total['barbs']:.0%} of {total['barbs']} barbs in the polygon"
+        f"{1 - total['barbs_lacking'] / total['barbs']:.0%} of {total['barbs']} barbs shown"
     )
     for name in ("strokes", "outline strokes", "barb strokes", "pixels", "keys", "ghosts"):
         median = np.median([effort[name] for effort in efforts])
