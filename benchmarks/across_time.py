@@ -1,12 +1,13 @@
-"""Tracks and carried labels, on the two pairs of test frames that are hours apart."""
+"""Tracks and carried labels, on the two pairs of labelled frames that are hours apart."""
 
 import tempfile
 from collections import Counter
 
 import numpy as np
 from annotator import Annotator
+from folds import RECORDS
 from held_out import proposed
-from real_data import frame_of, records
+from real_data import frame_of
 
 from napari_edgeattnet.editing.carrying import carried, take_carried
 from napari_edgeattnet.filaments import curves
@@ -16,8 +17,7 @@ from napari_edgeattnet.solar import Viewpoint, link, track_points
 PAIRS = ("20150527082014Th", "20150527161214Mh"), ("20150614162514Mh", "20150615133554Bh")
 PLAINLY = 25  # the shorter spine's median distance from the longer, in pixels, after rotation
 
-by_name = {record.frame: record for record in records(test=True)}
-for first, second in ([by_name[name] for name in pair] for pair in PAIRS):
+for first, second in ([RECORDS[name] for name in pair] for pair in PAIRS):
     before, after = (Viewpoint.required(frame_of(record)) for record in (first, second))
     tracks = link(track_points(first, before) + track_points(second, after))
     count, same = len(first.labels.filaments), []

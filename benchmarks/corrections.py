@@ -21,6 +21,7 @@ from held_out import (
     each_frame,
     export_project,
     gestures,
+    matched,
 )
 from pycocotools import mask as coco_mask
 from scipy.optimize import minimize
@@ -32,11 +33,6 @@ lazy from napari_edgeattnet.filaments import snapping
 
 ON_OUTLINE = 6  # a barb whose root lies farther out needs the body extended first
 Shake = Callable[[np.ndarray], np.ndarray]
-
-
-def matched(record: Record, editor: Editor) -> list[tuple[Filament, Filament]]:
-    both = ((true, one) for true in record.labels.filaments for one in editor.labels.filaments)
-    return [(true, one) for true, one in both if true.mask.iou(one.mask) > 0.5]
 
 
 def read_back(editor: Editor, project: Project) -> dict[str, Filament]:

@@ -1,30 +1,78 @@
-"""Fit the rules in filaments/evidence.py to the annotators' classes on the 24 training frames."""
+"""Fit the rules of filaments/evidence.py to the annotators' classes, and score them.
+
+Each fold is scored with a rule that was fitted on the other two. See held_out.py for the models.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from real_data import MODEL, frame_of, records
+from folds import FOLD_OF, FOLDS
+from held_out import IS_FIRST_RELEASE, each_frame, matched
 from scipy.optimize import minimize
 
 import napari_edgeattnet as ea
-from napari_edgeattnet.evaluation import Pair
-from napari_edgeattnet.evaluation.anatomy import matches
-from napari_edgeattnet.filaments.evidence import Clues, class_odds, gather_clues, goes_by_threads
+from napari_edgeattnet.filaments import evidence
+lazy from napari_edgeattnet.filaments.clues import gather_clues
 
-cases: dict[str, list[tuple[Clues, ea.Chirality]]] = {"BY_BARBS": [], "BY_THREADS": []}
-for record in records(test=False):
-    frame = frame_of(record)
-    redrawn = [(true, ea.Filament(true.outline)) for true in record.labels.filaments]
-    for true, found in redrawn + matches([Pair(record, ea.propose(frame, MODEL))]):
-        by_threads = goes_by_threads(found.barbs, found.model is not None, frame.disk.scale)
-        clues = gather_clues(found.mask, found.spine, found.barbs, frame)
-        cases["BY_THREADS" if by_threads else "BY_BARBS"].append((clues, true.chirality))
+SHRINKING = 0.3  # a weak prior, since some clues say nearly the same
+BINS = (0, 0.5, 0.6, 0.7, 0.85, 1)
 
 
-def surprise(rule: np.ndarray, name: str) -> float:
-    return -np.mean(
-        [np.log(class_odds(clues, rule)[true - 1] + 1e-9) for clues, true in cases[name]]
+class Case(NamedTuple):
+    fold: int
+    true: ea.Chirality
+    filament: ea.Filament
+    clues: object
+
+
+def fitted(cases: list[Case]) -> np.ndarray:
+    def surprise(rule: np.ndarray) -> float:
+        odds = [evidence.class_odds(case.clues, rule)[case.true - 1] for case in cases]
+        return -np.log(odds).sum() + SHRINKING * rule @ rule
+
+    # Only the frame's grain counts against its own slant.
+    bounds = [(0, None)] * 4 + [(None, 0)] + [(None, None)] * 2
+    return minimize(surprise, np.zeros(7), bounds=bounds).x
+
+
+def score(title: str, cases: list[Case]) -> None:
+    if IS_FIRST_RELEASE:
+        found = [case.filament.evidence for case in cases]
+    else:
+        print(f"{title} = {fitted(cases).round(2).tolist()}")
+        rules = {fold: fitted([case for case in cases if case.fold != fold]) for fold in FOLDS}
+        found = [
+            evidence.weigh_evidence(case.clues, case.filament.barbs, rules[case.fold])
+            for case in cases
+        ]
+    true = np.array([case.true for case in cases])
+    given, sure = np.array([(one.suggestion, one.confidence) for one in found]).T
+    right, decided = true == given, given != ea.Chirality.UNIDENTIFIABLE
+    both = decided & (true != ea.Chirality.UNIDENTIFIABLE)
+    print(
+        f"  Of {len(cases)}: {right.mean():.1%} of three; {right[both].mean():.1%} of the "
+        f"{both.sum()} where both decide; {right[decided].mean():.0%} of the {decided.sum()} "
+        f"suggested Left or Right, of which {np.mean(~both[decided]):.0%} were Unidentifiable"
     )
+    for chosen in (np.digitize(sure, BINS, right=True) == place for place in range(1, len(BINS))):
+        if chosen.any():
+            shown, found_right = sure[chosen].mean(), right[chosen].mean()
+            print(f"  {chosen.sum():4} shown at {shown:.0%}: {found_right:.0%} right")
 
 
-for name in cases:
-    fit = minimize(surprise, np.ones(4), (name,), bounds=[(0, None)] * 4)
-    print(f"{name} = {fit.x.round(2).tolist()}, from {len(cases[name])} outlines")
+def main() -> None:
+    cases: dict[str, list[Case]] = {"BY_THREADS": [], "BY_BARBS": []}
+    for record, editor, _ in each_frame():
+        frame = editor.frame
+        human = [(true, ea.describe(frame, true.to_mask())) for true in record.labels.filaments]
+        for title, pairs in (("BY_THREADS", matched(record, editor)), ("BY_BARBS", human)):
+            for true, one in pairs:
+                clues = IS_FIRST_RELEASE or gather_clues(one.mask, one.spine, one.barbs, frame)
+                cases[title].append(Case(FOLD_OF[record.frame], true.chirality, one, clues))
+    print("BY_THREADS is for the proposals that match a label, and BY_BARBS for human outlines.")
+    for title, found in cases.items():
+        score(title, found)
+
+
+if __name__ == "__main__":
+    main()

@@ -15,7 +15,8 @@ from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.filaments.barb_shapes import barb_near
 from napari_edgeattnet.filaments.barbs import Barb, BarbStatus, bearings, find_barbs
 from napari_edgeattnet.filaments.chirality import Chirality
-from napari_edgeattnet.filaments.evidence import Evidence, weigh_evidence
+from napari_edgeattnet.filaments.clues import gather_clues
+from napari_edgeattnet.filaments.evidence import Evidence, rule_for, weigh_evidence
 from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
 from napari_edgeattnet.filaments.spine import find_spine
@@ -138,7 +139,7 @@ class Filament:
         """The evidence for chirality, from -1 (left) to +1 (right)."""
         if self.evidence:
             return self.evidence.handedness
-        as_seen = weigh_evidence(self.mask, self.spine, self.barbs).handedness
+        as_seen = self._weighed(None).handedness
         return -as_seen if self.is_mirrored else as_seen
 
     @property
@@ -190,9 +191,14 @@ class Filament:
             return replace(self, is_mirrored=frame.is_mirrored, evidence=None).described(frame)
         if self.evidence is not None:
             return self
-        evidence = weigh_evidence(self.mask, self.spine, self.barbs, frame, self.model is not None)
+        evidence = self._weighed(frame)
         chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
         return self.updated(evidence=evidence, chirality=chirality)
+
+    def _weighed(self, frame: Frame | None) -> Evidence:
+        clues = gather_clues(self.mask, self.spine, self.barbs, frame)
+        rule = rule_for(self.barbs, is_models=frame is not None and self.model is not None)
+        return weigh_evidence(clues, self.barbs, rule, frame)
 
     def updated(self, **changes: Unpack[Attributes]) -> Filament:
         """A copy with changes that leave the shape alone, so its anatomy is not derived again."""

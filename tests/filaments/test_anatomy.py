@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.filaments import Box, Mask, curves, edits
+from napari_edgeattnet.filaments.clues import Clues, Streak, gather_clues
+from napari_edgeattnet.filaments.evidence import BY_THREADS, class_odds, weigh_evidence
 from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.synthetic import generate_sun
 
@@ -44,7 +47,9 @@ def test_generated_barbs_and_spines_are_found(crowded):
 
 
 @pytest.mark.parametrize(
-    ("turn", "sign"), [(np.fliplr, -1), (np.flipud, -1), (np.transpose, -1), (np.rot90, 1)]
+    ("turn", "sign"),
+    # A half turn takes each filament to the other hemisphere.
+    [(np.fliplr, -1), (np.flipud, -1), (np.transpose, -1), (np.rot90, 1), (np.flip, 1)],
 )
 def test_a_mirror_swaps_chirality_and_a_turn_keeps_it(crowded, turn, sign):
     frame = crowded.frame()
@@ -65,6 +70,38 @@ def test_square_barbs_are_unidentifiable_anywhere_on_the_disk(seed):
     filaments = [ea.describe(frame, full(known.mask)) for known in sun.filaments]
     assert max(abs(one.handedness) for one in filaments) > 0.5  # foreshortening does fake a slant
     assert {one.chirality for one in filaments} == {UNIDENTIFIABLE}
+
+
+def test_no_class_is_suggested_without_evidence_that_can_be_seen(data):
+    frame = ea.read_frame(next((data / "labelled" / "images").glob("20141027224834Lh.*")))
+    decided = [one for one in ea.propose(frame) if one.chirality.sign]
+    assert len(decided) >= 3
+    for one in decided:
+        clues = gather_clues(one.mask, one.spine, one.barbs, frame)
+        assert one.evidence.confidence == class_odds(clues, BY_THREADS).max()
+        assert any(clue.bearing is one.chirality for clue in (*one.barbs, *one.evidence.streaks))
+        for streak in one.evidence.streaks:
+            assert one.mask.distance_to(streak.line.mean(axis=0)) < 4
+
+
+def test_a_slant_that_nothing_on_show_bears_out_gives_no_class():
+    strong = np.array([0, 0, 3, 3, 0])
+    streak = Streak(np.zeros((2, 2)), RIGHT)
+    for streaks, expected in (((), UNIDENTIFIABLE), ((streak, streak), RIGHT)):
+        clues = Clues(strong, strong, streaks, length=200, mu=1)
+        assert weigh_evidence(clues, [], BY_THREADS).suggestion is expected
+
+
+def test_a_smear_over_the_whole_frame_is_mostly_discounted(random):
+    sun = generate_sun(3, filaments=0)
+    smear = np.eye(5) / 5  # as wind gives, at 45° to the filaments
+    mottled = sun.frame().image + random.normal(0, 20, sun.counts.shape)
+    frame = replace(sun.frame(), image=cv2.filter2D(mottled, -1, smear).clip(0, 255).astype("u1"))
+    for y in range(800, 1300, 100):
+        band = Mask.of_stroke([[900, y], [1100, y]], 12)
+        clues = gather_clues(band, np.array([[900.0, y], [1100, y]]), [], frame)
+        edges, ridges, grain = clues.slants[2:] * BY_THREADS[2:5]
+        assert abs(edges + ridges + grain) < abs(edges + ridges) / 2
 
 
 @pytest.mark.parametrize("mask", [np.zeros((2048, 2048), bool), np.ones((5, 5), bool)])

@@ -113,6 +113,21 @@ def test_blind_mode_hides_every_hint_until_a_class_is_chosen(sit_down, project):
     assert "Barbs:" in person.dock.editing.evidence.text()
 
 
+def test_the_threads_behind_a_suggested_class_show_until_it_is_decided(sit_down, project):
+    person = sit_down(project)
+    filament = next(one for one in person.filaments if one.chirality.sign)
+    starts = {tuple(np.float32(one.line[0]).round(1)) for one in filament.evidence.streaks}
+
+    def are_shown():
+        drawn = np.float32(person.viewer.layers[OUTLINES].data[:, 0, ::-1] + 0.5)
+        return starts <= set(map(tuple, drawn.round(1)))
+
+    person.editor.select(filament)
+    assert are_shown()
+    person.press("3")
+    assert not are_shown()
+
+
 def test_the_tool_outlives_closed_docks_and_deleted_or_renamed_layers(person):
     person.viewer.layers[OUTLINES].name = "mine"
     for layer in list(person.viewer.layers)[:3]:

@@ -103,6 +103,13 @@ def ghosts(filament: Filament, offered: Iterable[Barb], blind: bool) -> list[Lin
     return lines
 
 
+def streaks(filament: Filament, blind: bool) -> list[Lines]:
+    """The threads behind a suggested class, whichever way they bear, until it is decided."""
+    if blind or not (filament.evidence and filament.class_is_offered and filament.chirality.sign):
+        return []
+    return [Lines(segments(one.line), BEARINGS[one.bearing]) for one in filament.evidence.streaks]
+
+
 def ring(around: Barb | Filament, scale: float) -> Lines:
     if isinstance(around, Barb):
         return Lines(segments(circle(around.tip, 5 * scale)), CURSOR)

@@ -147,8 +147,9 @@ class View(QObject):
         filaments, selected = editor.labels.filaments, editor.selected
         if self._is_new("masks", *(filament.outline for filament in filaments)):
             self.layers.show_masks(filaments, editor.frame.shape)
+        sides, blind = self.sides(), self.is_blind
         if self._is_new(
-            OUTLINES, editor.labels, editor.state, selected, editor.analysis, sides := self.sides()
+            OUTLINES, editor.labels, editor.state, selected, editor.analysis, sides, blind
         ):
             lines = [
                 drawing.outline(one, drawing.FAINT, dashed=True)
@@ -160,6 +161,8 @@ class View(QObject):
                     drawing.state_colour(one, editor.is_pending(one)) + drawing.DIMMED * is_dimmed
                 )
                 lines.append(drawing.outline(one, colour, dashed=not one.in_scope))
+            if selected:
+                lines += drawing.streaks(selected, self.is_blind)
             for number, side in enumerate(sides.values()):  # dashed, so that all show through
                 lines += [
                     drawing.outline(one, drawing.annotator_colour(number), dashed=True)

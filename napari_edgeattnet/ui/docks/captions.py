@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from napari_edgeattnet.coco import State
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.filaments import BarbStatus, Decider, Filament
+from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider, Filament
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Queue
 from napari_edgeattnet.ui.canvas.drawing import is_veiled
@@ -88,13 +88,15 @@ def evidence(filament: Filament, blind: bool) -> str:
         f", {count} {word}" for word, count in (("square", square), ("uncertain", doubted)) if count
     ]
     threads = found.threads_say.word.lower() if found.threads_say.sign else "no slant"
+    plainest = [streak.bearing for streak in found.streaks]
+    right, left = plainest.count(Chirality.RIGHT), plainest.count(Chirality.LEFT)
     suggestion = (
         f"{found.suggestion.word} ({found.withheld or f'{min(found.confidence, 0.99):.0%}'})"
     )
     lines = [
         f"Suggested: {suggestion}",
         f"Barbs: {found.right} right, {found.left} left{''.join(extras)}",
-        f"Threads: {threads} ({found.threads:+z.2f})",
+        f"Threads: {threads} (plainest: {right} right, {left} left)",
     ]
     if filament.class_by is not Decider.MODEL:
         lines[0] = f"{filament.chirality.word}, {filament.class_by}. {lines[0]}"
