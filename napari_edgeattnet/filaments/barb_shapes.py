@@ -4,6 +4,7 @@ A polygon has no other way to say "barb". So shapes are tried from the gentlest 
 `Outline.barbs` reads the barb back. Lengths are in GONG pixels.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,13 +17,14 @@ from napari_edgeattnet.filaments.mask import Box, Mask, signed_depth
 from napari_edgeattnet.filaments.outline import Outline
 
 SAME_TIP = 4.5  # two readings of one barb's tip lie no farther apart
-_TIP_RADIUS, _TAPER, _ROOT_RADIUS = 1.8, 0.3, 5  # as MAGFiLO's annotators draw barbs
+_TIP_RADIUS, _TAPER, _ROOT_RADIUS = 2.0, 0.35, 5  # as MAGFiLO's annotators draw barbs
 _PLAIN_EDGE = 3.5  # so much brighter than the thread, in the quiet Sun's mottling, is beside it
 _NOTCH_DEPTHS = (4, 5.5, 7.5, 10)  # below the tip, as seen from the spine
 _NOTCH_REACH = 15  # from the thread
 _CORE = 1.5  # no notch comes nearer to the spine
+_BODY = 0.5  # so much darker than the thread is the body, which is cut only as a last resort
 _LIFTS = (0, 2, 3.5)  # for a tip that lies too near the spine to stand out
-_LONGER_ENDS = (6, 12)
+_LONGER_ENDS = (6, 12, 20)
 _MARGIN = 1.15  # a barb that only just counts would be lost when the spine next moves
 _MOST_READINGS = 3  # each finds the spine anew, which is the slow part
 
@@ -39,8 +41,8 @@ class Thread:
 
 def barb_near(barbs: Sequence[Barb], tip: np.ndarray, scale: float) -> Barb | None:
     """The barb that has this tip, give or take the reading of it."""
-    nearest = min(barbs, key=lambda barb: np.linalg.norm(tip - barb.tip), default=None)
-    return nearest if nearest and np.linalg.norm(tip - nearest.tip) <= SAME_TIP * scale else None
+    nearest = min(barbs, key=lambda barb: math.dist(tip, barb.tip), default=None)
+    return nearest if nearest and math.dist(tip, nearest.tip) <= SAME_TIP * scale else None
 
 
 def with_barb(outline: Outline, spine: np.ndarray, thread: Thread) -> Outline:
@@ -87,6 +89,7 @@ def _shapes(mask: Mask, spine: np.ndarray, thread: Thread, scale: float) -> Iter
     dark, rest = darkness(thread.contrast, box), mask - Mask.of(inside, box)
     is_free, from_spared = ~thread.avoid.within(box), signed_depth(~thread.spared.within(box))
     can_go = (from_spared > 0) & (heights > _CORE)
+    last_resorts = []
     for lift in _LIFTS:
         line = thread.path + np.linspace(0, lift, len(thread.path))[:, None] * upwards
         line = curves.resampled(line[:-1], scale / 2)  # the round end reaches the last point
@@ -105,9 +108,13 @@ def _shapes(mask: Mask, spine: np.ndarray, thread: Thread, scale: float) -> Iter
         for depth in _NOTCH_DEPTHS:
             floor = max(abs(rise) / scale + lift - depth, _CORE)
             notches = is_in_reach & (heights > floor + bank)
-            yield (rest | Mask.of(grown & ~notches, box)).tidied_from(mask)
+            body = notches & grown & (darker > _BODY)
+            yield (rest | Mask.of(grown & ~notches | body, box)).tidied_from(mask)
+            if body.any():
+                last_resorts.append(Mask.of(grown & ~notches, box))
             if floor == _CORE:
                 break
+    yield from ((rest | cut).tidied_from(mask) for cut in last_resorts)
 
 
 def _ends(spine: np.ndarray, thread: Thread, scale: float) -> Iterator[Mask]:

@@ -1,6 +1,7 @@
 """Barbs: the places where an outline sticks out sideways from its body."""
 
 import itertools
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,6 +17,7 @@ Point = tuple[float, float]
 # In GONG pixels.
 _LEAST_HEIGHT = 2.5  # above the outline on both sides
 _LEAST_LENGTH = 5.0
+_LEVELS = np.linspace(0, 1, 24)  # from a hill's top to its foot
 _LEAST_SLANT = np.sin(np.radians(2 * 10))  # within 10° of square, a barb has no bearing
 
 
@@ -56,9 +58,10 @@ class Barb:
         return Mask.of_stroke(np.array([start, self.tip]), self.width + 4)
 
     def distance_to(self, point: np.ndarray | Point) -> float:
-        step, offset = np.subtract(self.tip, self.root), np.subtract(point, self.root)
-        along = np.clip(offset @ step / max(step @ step, 1e-9), 0, 1)
-        return float(np.linalg.norm(offset - along * step))
+        root = complex(*self.root)
+        step, offset = complex(*self.tip) - root, complex(*point) - root
+        along = min(max((offset / step).real, 0), 1) if step else 0
+        return abs(offset - along * step)
 
     def is_same_as(self, other: Barb) -> bool:
         return self.distance_to(other.tip) <= max(4, self.width / 2)
@@ -82,10 +85,10 @@ def find_barbs(mask: Mask, spine: np.ndarray, scale: float = 1.0) -> list[Barb]:
         heights, _ = curves.nearest(dense, rim)
         # Starting and ending at the lowest point, no peak is cut in two.
         order = (np.arange(len(rim) + 1) + heights.argmin()) % len(rim)
-        rim, heights = rim[order], heights[order]
+        rim, heights = rim[order] @ (1, 1j), heights[order]
         for start, end in _hills(heights, _LEAST_HEIGHT * scale):
             barb = _barb_of_hill(rim[start : end + 1], heights[start : end + 1])
-            if curves.length(barb.line) >= max(_LEAST_LENGTH * scale, 0.45 * barb.width):
+            if math.dist(barb.root, barb.tip) >= max(_LEAST_LENGTH * scale, 0.45 * barb.width):
                 barbs.append(barb)
     return barbs
 
@@ -107,19 +110,25 @@ def _hills(heights: np.ndarray, least: float) -> list[tuple[int, int]]:
 
 
 def _barb_of_hill(rim: np.ndarray, heights: np.ndarray) -> Barb:
-    """Cut the hill parallel to the spine, at the level where it widens into the body."""
+    """Cut the hill parallel to the spine, at the level where it widens into the body.
+
+    The rim's points are complex numbers, x + iy.
+    """
     peak = int(heights.argmax())
-    levels = np.linspace(heights[peak], max(heights[0], heights[-1]), 24)
-    sides = []
-    for flank in (slice(peak, None, -1), slice(peak, None)):
-        descent = -np.minimum.accumulate(heights[flank])
-        sides.append(np.column_stack([np.interp(-levels, descent, axis) for axis in rim[flank].T]))
-    roots, widths = (sides[0] + sides[1]) / 2, np.linalg.norm(sides[0] - sides[1], axis=1)
-    cut = int(np.argmax(heights[peak] - levels - 0.4 * widths))
-    distances = np.where(heights >= levels[cut], np.linalg.norm(rim - roots[cut], axis=1), 0)
-    distances[np.linalg.norm(rim - rim[peak], axis=1) > max(3, widths[cut] / 2)] = 0
-    tip = rim[distances >= distances.max() - 0.7].mean(axis=0) if distances.any() else rim[peak]
-    return Barb.between(roots[cut], tip, widths[cut] + 1, BarbStatus.FOUND)
+    drops = _LEVELS * (heights[peak] - max(heights[0], heights[-1]))
+    levels = heights[peak] - drops
+    one, other = (
+        np.interp(-levels, -np.minimum.accumulate(heights[flank]), rim[flank])
+        for flank in (slice(peak, None, -1), slice(peak, None))
+    )
+    widths = np.abs(one - other)
+    cut = (drops - 0.4 * widths).argmax()
+    root, width = (one[cut] + other[cut]) / 2, widths[cut]
+    top = rim[(heights >= levels[cut]) & (np.abs(rim - rim[peak]) <= max(3, width / 2))]
+    distances = np.abs(top - root)
+    tip = top[distances >= distances.max() - 0.7].mean() if distances.any() else rim[peak]
+    ends = np.array([(root.real, root.imag), (tip.real, tip.imag)])
+    return Barb.between(ends[0], ends[1], width + 1, BarbStatus.FOUND)
 
 
 def barb_pixels(mask: Mask, spine: np.ndarray, barb: Barb) -> Mask:

@@ -11,7 +11,7 @@ import numpy as np
 from napari_edgeattnet.filaments.channel import darkness
 from napari_edgeattnet.filaments.mask import Box, Mask, blurred, signed_depth
 
-WEIGHTS = np.array([0.1, 0.85, 1.5, 1.35])
+WEIGHTS = np.array([0.1, 0.9, 1.8, 1.85])
 # In GONG pixels.
 _REACH = 4
 _SHAKE = 3  # a stroke that keeps this near to the old edge may be meant to follow it
@@ -47,6 +47,6 @@ def votes(drawn: Mask, old: Mask, line: np.ndarray, contrast: np.ndarray, scale:
         np.ones(len(moved)),
         blurred(depths, 0.8 * scale)[where],
         np.tanh(old_depths[where] / 2) * np.exp(-((moved / _SHAKE) ** 2)),
-        np.tanh(ridges[where]),
+        np.tanh(ridges[where] / 3),
     ]
     return Votes(box, where, np.column_stack(columns))

@@ -74,7 +74,7 @@ _TABLE: list[tuple[str, str, Run]] = [
     ("3", "Unidentifiable", _on_editor(commands.set_class, Chirality.UNIDENTIFIABLE)),
     ("Delete Backspace", "Delete: the selected filament", _visiting(commands.delete)),
     ("O", "Out of scope: real, but not to be labelled", _visiting(commands.toggle_scope)),
-    ("D", "Frame done: accepts what is left; again reopens it", _done(anyway=False)),
+    ("D", "Frame done: accepts the outlines left; again reopens it", _done(anyway=False)),
     ("F", "Fix: the next check that fails", _visiting(commands.fix_fault)),
     ("Shift+D", "Done anyway: though checks fail", _done(anyway=True)),
     ("Shift+K", "Skip: this frame, with a reason", teamwork.skip),

@@ -73,6 +73,24 @@ def test_barbs_side_by_side_all_show():
     assert not filament.hidden_barbs
 
 
+def test_a_barb_stands_out_rather_than_cut_a_darker_body():
+    body = Mask.of_stroke([[900, 1000], [1100, 1000]], 24)
+    contrast = contrast_of(body) - np.float32(3) * thread(1000, 15, 8).within(Box.of_frame(SHAPE))
+    contrast = np.maximum(contrast, contrast_of(body).clip(max=-3))
+    filament = edits.add_barb(edits.draw(body, SHAPE), [1000, 1000], [1008, 1015], contrast)
+    assert len(exported(filament).barbs) == 1
+    assert not body.grown(-2) - filament.mask
+
+
+def test_a_drag_within_a_blunt_barb_draws_it_finely():
+    blunt = edits.draw(BODY | Mask.of_stroke([[1000, 1000], [1012, 1022]], 16), SHAPE)
+    filament = edits.add_barb(
+        blunt, [1000, 1000], [1012, 1021], contrast_of(BODY, thread(1000, 22, 12))
+    )
+    assert tips(exported(filament)) == pytest.approx(np.array([[1012, 1021]]), abs=3)
+    assert len(filament.barbs) == 1
+
+
 def test_a_barb_that_outreaches_a_short_end_shows_if_the_body_goes_on():
     contrast = contrast_of(Mask.of_stroke([[900, 1000], [1140, 1000]], 12), thread(1092, 20, 12))
     filament = edits.add_barb(edits.draw(BODY, SHAPE), [1092, 1000], [1104, 1020], contrast)

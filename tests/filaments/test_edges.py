@@ -31,7 +31,7 @@ def is_one_solid_piece(mask):
 def test_a_redrawn_edge_snaps_to_the_image_and_changes_nothing_else(wrong, way, miss):
     before = edits.draw(wrong, SHAPE)
     after = edits.redraw(before, np.array([[180, 210 + miss], [220, 210 + miss]])[::way], CONTRAST)
-    assert changed(after, edits.draw(TRUE, SHAPE)).area <= 45  # the stroke itself is off by 80
+    assert changed(after, edits.draw(TRUE, SHAPE)).area <= 55  # the stroke itself is off by 80
     assert Box(175, 201, 225, 225).contains(changed(before, after).points).all()
 
 

@@ -104,6 +104,22 @@ def test_an_edge_is_redrawn_and_a_notch_is_carved(person, band):
     assert len(person.editor.selected.mask.pieces()) == 1
 
 
+@pytest.mark.parametrize("orientation", [("down", "right"), ("up", "left")])
+def test_a_stroke_keeps_its_corners_however_fast_the_moves_come(person, band, orientation):
+    person.viewer.scene.camera.orientation2d = orientation
+    zigzag = np.add(band, [[-45, 10], [-30, 30], [-15, 14], [0, 30], [15, 14], [30, 30], [45, 10]])
+    left, nothing = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    person.mouse("MouseButtonPress", zigzag[0])
+    for place in map(person.on_screen, zigzag):
+        held = nothing, left, Qt.KeyboardModifier.NoModifier
+        move = QMouseEvent(QEvent.Type.MouseMove, place, place, *held)
+        QApplication.sendEvent(person.canvas, move)
+    person.mouse("MouseButtonRelease", zigzag[-1])
+    mask = person.editor.selected.mask
+    assert mask.contains(zigzag[1::2] - (0, 8)).all()
+    assert not mask.contains(np.add(zigzag[2:5:2], (0, 8))).any()
+
+
 def test_a_barb_in_a_wide_outline_or_near_an_end_is_a_barb_of_the_polygon(person, band):
     for stroke in ([[-5, 0], [3, 10]], [[48, 1], [60, 14]], [[-45, 1], [-62, 11]]):
         with one_step(person):

@@ -116,11 +116,12 @@ def test_blind_mode_hides_every_hint_until_a_class_is_chosen(sit_down, project):
 def test_the_threads_behind_a_suggested_class_show_until_it_is_decided(sit_down, project):
     person = sit_down(project)
     filament = next(one for one in person.filaments if one.chirality.sign)
-    starts = {tuple(np.float32(one.line[0]).round(1)) for one in filament.evidence.streaks}
+    starts = np.array([one.line[0] for one in filament.evidence.streaks])
 
     def are_shown():
-        drawn = np.float32(person.viewer.layers[OUTLINES].data[:, 0, ::-1] + 0.5)
-        return starts <= set(map(tuple, drawn.round(1)))
+        drawn = person.viewer.layers[OUTLINES].data[:, 0, ::-1] + 0.5
+        apart = np.linalg.norm(drawn - starts[:, None], axis=2)
+        return (np.isclose(apart, 1, atol=0.01).sum(axis=1) >= 2).all()
 
     person.editor.select(filament)
     assert are_shown()

@@ -54,7 +54,13 @@ def add_barb(
     InputError
         If the tip lies deep in the body, or a neighbour leaves no room.
     """
-    cores = Mask.union(Mask.of_stroke(barb.line, 4) for barb in _around(filament.barbs, end))
+    start, end = curves.checked([start, end], filament.outline.frame_shape)
+    # A drag that ends within one of the outline's own barbs draws that barb more finely.
+    cores = Mask.union(
+        Mask.of_stroke(barb.line, 4)
+        for barb in _around(filament.barbs, end)
+        if barb.status is not BarbStatus.FOUND or barb.distance_to(end) > max(3, barb.width / 3)
+    )
     return _added(filament, _thread(filament, start, end, contrast, cores, avoid))
 
 

@@ -107,7 +107,11 @@ def streaks(filament: Filament, blind: bool) -> list[Lines]:
     """The threads behind a suggested class, whichever way they bear, until it is decided."""
     if blind or not (filament.evidence and filament.class_is_offered and filament.chirality.sign):
         return []
-    return [Lines(segments(one.line), BEARINGS[one.bearing]) for one in filament.evidence.streaks]
+    lines = []
+    for one in filament.evidence.streaks:  # a line on each side, so that none is taken for a barb
+        aside = curves.normals(one.line) * filament.outline.scale
+        lines.append(Lines(np.stack([one.line - aside, one.line + aside]), BEARINGS[one.bearing]))
+    return lines
 
 
 def ring(around: Barb | Filament, scale: float) -> Lines:

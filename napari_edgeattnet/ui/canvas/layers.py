@@ -115,6 +115,13 @@ class Layers:
         """From napari's rows and columns of pixel centres to our x, y of corners."""
         return np.asarray(self[FRAME.name].world_to_data(world))[::-1] + 0.5
 
+    def points_beside(self, world: Sequence[float], steps: np.ndarray) -> list[np.ndarray]:
+        """Like `point_at`, for places that lie some x, y steps of the screen from there."""
+        camera, worlds = self._viewer.scene.camera, np.tile(world, (len(steps), 1))
+        ways = [-1 if way in ("up", "left") else 1 for way in map(str, camera.orientation2d)]
+        worlds[:, self._viewer.dims.displayed[-2:]] += steps[:, ::-1] * ways / camera.zoom
+        return [self.point_at(one) for one in worlds]
+
     def zoom_to(self, box: Box, share: float) -> None:
         """Centre a box, filling a share of the canvas."""
         corners = np.array(

@@ -15,6 +15,7 @@ from napari_edgeattnet.filaments import Mask
 from napari_edgeattnet.ui.canvas import drawing
 from napari_edgeattnet.ui.canvas.drawing import Lines
 from napari_edgeattnet.ui.canvas.layers import POINTER
+from napari_edgeattnet.ui.canvas.pen import recording
 
 if TYPE_CHECKING:
     from napari_edgeattnet.ui.workspace import Workspace
@@ -72,18 +73,23 @@ class Mouse:
         event.handled = is_drawing or bool(modifiers)
         points, pressed = [layers.point_at(event.position)], np.array(event.pos)
         has_moved, self._is_cancelled, previewed = False, False, 0.0
-        yield
-        while True:
-            has_moved |= bool(np.linalg.norm(event.pos - pressed) > _LONGEST_CLICK)
-            points.append(layers.point_at(event.position))
-            if event.type != "mouse_move":
-                break
-            self._is_dragging = is_drawing
-            if is_drawing and not self._is_cancelled and time.monotonic() > previewed:
-                started = time.monotonic()
-                self._preview(editor, tool, np.array(points), _force(event))
-                previewed = started + 3 * (time.monotonic() - started)  # leave time for the mouse
+        with recording(workspace.canvas.widget) as passed:
             yield
+            while True:
+                steps = np.subtract([*passed, event.pos], pressed)
+                has_moved |= bool(np.hypot(*steps.T).max() > _LONGEST_CLICK)
+                if is_drawing and passed:
+                    points += layers.points_beside(event.position, np.subtract(passed, event.pos))
+                passed.clear()
+                if event.type != "mouse_move":
+                    break
+                self._is_dragging = is_drawing
+                if is_drawing and not self._is_cancelled and time.monotonic() > previewed:
+                    started = time.monotonic()
+                    self._preview(editor, tool, np.array(points), _force(event))
+                    previewed = started + 3 * (time.monotonic() - started)  # leave time to paint
+                yield
+        points.append(layers.point_at(event.position))
         self._is_dragging = False
         layers.show_lines(POINTER, [])
         if self._is_cancelled or workspace.editor is not editor:

@@ -36,7 +36,7 @@ class View(QObject):
         self.sides: Callable[[], Mapping[str, Sequence[Filament]]] = dict  # other annotators'
         self.stage = FRAME
         self.is_blind = self.is_contrast_locked = False
-        self._viewer, self._canvas = viewer, viewer.window._qt_viewer.canvas.native
+        self._viewer, self.widget = viewer, viewer.window._qt_viewer.canvas.native
         self._shown: dict[str, object] = {}  # what each part was last drawn from
         self._equip_further = equip
         self.layers = Layers(viewer, self._equip)
@@ -197,7 +197,7 @@ class View(QObject):
 
     def _on_removing(self) -> None:
         """napari frees a layer in whichever OpenGL context is current, even another viewer's."""
-        self._canvas.makeCurrent()
+        self.widget.makeCurrent()
 
     def disconnect_viewer(self) -> None:
         self._viewer.layers.events.removing.disconnect(self._on_removing)
