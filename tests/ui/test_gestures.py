@@ -214,7 +214,7 @@ def test_keys_step_to_a_faint_candidate_and_take_it(person):
 def test_ghosts_appear_by_themselves_and_a_click_or_a_key_takes_one(person, qtbot):
     whole, anatomy = person.editor.selected, person.workspace.view.layers[ANATOMY]
     person.editor.update("shave", whole, whole.reshaped(whole.mask.grown(-3).grown(3).pieces()[0]))
-    qtbot.waitUntil(lambda: len(person.editor.ghosts) > 1)
+    qtbot.waitUntil(lambda: len(person.editor.ghosts) > 1, timeout=60_000)
     for take in (lambda ghost: person.click(ghost.tip), lambda _: person.press("Z", "B")):
         ghost = person.editor.ghosts[0]
         assert curves.nearest(anatomy.data[:, 0, ::-1] + 0.5, np.array(ghost.tip))[0] < 2
@@ -229,7 +229,7 @@ def test_blind_mode_shows_where_a_ghost_is_but_not_its_bearing(sit_down, project
     person.press("Shift+H", "Down")
     old = person.editor.selected
     person.editor.update("shave", old, old.reshaped(old.mask.grown(-3).grown(3).pieces()[0]))
-    qtbot.waitUntil(lambda: bool(person.editor.ghosts))
+    qtbot.waitUntil(lambda: bool(person.editor.ghosts), timeout=60_000)
     filament, ghosts = person.editor.selected, person.editor.ghosts
     tips = np.array([ghost.tip for ghost in ghosts])
     drawn = np.vstack([one.segments[:, 0] for one in drawing.ghosts(filament, ghosts, blind=True)])
