@@ -12,6 +12,8 @@ from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.evaluation import paired, scores
 from napari_edgeattnet.frames import read_frame
 
+PATIENCE = 600  # seconds; it only ends a hang, so a busy machine must never reach it
+
 
 @pytest.fixture
 def frames(files, tmp_path):
@@ -22,7 +24,7 @@ def frames(files, tmp_path):
 
 
 def wait_for_lines(journal, count):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + PATIENCE
     while not journal.exists() or journal.read_bytes().count(b"\n") < count:
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -66,7 +68,7 @@ def test_worker_processes_end_with_a_killed_run_and_a_run_outlives_them(
         wait_for_lines(tmp_path / "a.json.journal", 3)
         workers = sorted(run.children(), key=lambda one: one.memory_info().rss)[-2:]
         (run if victim == "run" else workers[0]).kill()
-        told = run.communicate(timeout=60)[1]  # the pipe closes only once every worker has gone
+        told = run.communicate(timeout=PATIENCE)[1]  # which waits until every worker has gone
     if victim == "run":
         assert edgeattnet("segment", frames, "-o", out)[0] == 0
     else:
