@@ -15,8 +15,8 @@ from napari_edgeattnet.filaments.clues import CLUES, Clues, Streak
 from napari_edgeattnet.frames import Frame
 
 # A weight for each of CLUES; then Unidentifiable's logit at 100 px, and its slope with log length.
-BY_BARBS = np.array([0.7, 1.7, 0.0, 0.6, -0.33, 1.1, -0.96])
-BY_THREADS = np.array([0.0, 0.26, 0.5, 0.64, -0.76, 0.47, -1.32])
+BY_BARBS = np.array([0.63, 1.85, 0.0, 0.57, -0.32, 1.11, -0.97])
+BY_THREADS = np.array([0.0, 0.27, 0.51, 0.63, -0.77, 0.47, -1.32])
 _OF_THREADS = slice(CLUES.index("edges"), len(CLUES))
 FARTHEST_ANGLE = np.radians(70)  # from disk centre; beyond it no class is suggested
 _FULL_TRUST = 0.75  # the mu from which evidence fades towards that angle

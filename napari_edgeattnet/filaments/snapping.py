@@ -11,7 +11,7 @@ import numpy as np
 from napari_edgeattnet.filaments.channel import darkness
 from napari_edgeattnet.filaments.mask import Box, Mask, blurred, signed_depth
 
-WEIGHTS = np.array([0.1, 0.9, 1.8, 1.85])
+WEIGHTS = np.array([0.06, 0.88, 1.81, 1.82])
 # In GONG pixels.
 _REACH = 4
 _SHAKE = 3  # a stroke that keeps this near to the old edge may be meant to follow it
@@ -28,6 +28,7 @@ def snapped(drawn: Mask, old: Mask, line: np.ndarray, contrast: np.ndarray, scal
     box, where, values = votes(drawn, old, line, contrast, scale)
     inside = drawn.within(box)
     inside[where] = values @ WEIGHTS > 0
+    inside[where] = blurred(inside, 0.7 * scale)[where] > 0.5  # no nicks or crumbs of a pixel
     return (drawn - Mask.of(where, box)) | Mask.of(inside, box)
 
 

@@ -191,6 +191,18 @@ def test_split_merge_extend_and_trace(person):
     assert person.editor.selected.mask.iou(whole.mask) > 0.65
 
 
+def test_a_stroke_along_a_proposal_traces_it_anew(sit_down, project):
+    person = sit_down(project)
+    person.press("Down", "W")
+    whole = person.editor.selected
+    swollen = whole.reshaped(whole.mask.grown(6)).updated(outline_by=whole.outline_by)
+    person.editor.update("swell", whole, swollen)
+    with one_step(person):
+        person.drag(*whole.spine)
+    assert person.editor.history.now.action == "retrace"
+    assert person.editor.selected.mask.iou(whole.mask) > swollen.mask.iou(whole.mask) + 0.1
+
+
 def test_a_click_takes_a_faint_candidate(person):
     gone = person.editor.selected
     person.press("Del")
