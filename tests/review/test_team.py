@@ -215,7 +215,7 @@ while True:
         filament = editor.labels.filaments[0]
         editor.update("mark", filament, filament.updated(track=f"{filament.track or ''} {number}"))
         print(number, flush=True)
-        time.sleep(number % 10**5 / 5000)  # ever longer, or on a busy machine the other never wins
+        time.sleep(1.1 ** (number % 10**5) / 1000)  # or on a busy machine the other never wins
     except InputError:
         pass
 """
