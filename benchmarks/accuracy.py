@@ -1,76 +1,57 @@
-"""The shipped model's proposals, spines, barbs, chirality and traces, on the eight test frames."""
+"""Proposals, by cross-validation: their scores, their errors by kind, and their boxes."""
+
+from collections import Counter
 
 import numpy as np
-from real_data import MODEL, frame_of, records
+from folds import BOXED, RECORDS, box_iou, boxes_of, model_without
+from real_data import frame_named
+from scipy.optimize import linear_sum_assignment
 
 import napari_edgeattnet as ea
-from napari_edgeattnet.evaluation import Pair, scores, tally
-from napari_edgeattnet.evaluation.anatomy import matches, missing_barbs
-from napari_edgeattnet.evaluation.report import all_scores
-from napari_edgeattnet.filaments import Filament, Outline, curves
+from napari_edgeattnet.evaluation import Pair, scores
+from napari_edgeattnet.evaluation.agreement import places
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.inference import load_model
-from napari_edgeattnet.synthetic import generate_sun
-
-ZONES = ((0, 90), (0, 30), (30, 45), (45, 60), (60, 90))  # degrees from disk centre
+from napari_edgeattnet.model.inference import ModelOutput, load_model
 
 
-def chirality(title: str, cases: list[tuple[Filament, Filament, float]]) -> None:
-    print(f"Chirality from {title}:")
-    for inner, outer in ZONES:
-        zone = [(true, found) for true, found, angle in cases if inner <= angle < outer]
-        signs = [np.sign(b.handedness) == a.chirality.sign for a, b in zone if a.chirality.sign]
-        right = [a.chirality == b.chirality for a, b in zone]
-        decided = np.mean([b.chirality.sign != 0 for _, b in zone])
-        sure = np.mean([b.evidence.confidence for _, b in zone])
-        print(
-            f"  {inner}–{outer}°: sign {sum(signs)}/{len(signs)}, three classes "
-            f"{sum(right)}/{len(right)} (mean confidence {sure:.0%}), decided {decided:.0%}"
-        )
+def output_on(name: str) -> ModelOutput:
+    return load_model(model_without(name)).predict(Stages(frame_named(name)))
 
 
-def generated_barbs() -> None:
-    known, found, missed = 0, 0, 0
-    for sun in (generate_sun(seed, filaments=25, farthest=0.85) for seed in range(100, 106)):
-        for filament in sun.filaments:
-            barbs = Filament(Outline(filament.mask, sun.counts.shape)).barbs
-            known, found = known + len(filament.barbs), found + len(barbs)
-            missed += len(missing_barbs(filament.barbs, barbs))
-    right = known - missed
-    print(f"Generated barbs ({known}): precision {right / found:.3f}, recall {right / known:.3f}")
+def kind_of(true: list[ea.Filament], proposed: list[ea.Filament]) -> str:
+    if not (true and proposed):
+        return "missed" if true else "false"
+    if len(true) != 1 or len(proposed) != 1:
+        return "in pieces" if len(true) == 1 else "merged"
+    return "matched" if true[0].mask.iou(proposed[0].mask) > 0.5 else "poor outline"
 
 
-def main() -> None:
-    random, pairs, on_show, human, proposed, spines, traces = (
-        np.random.default_rng(0),
-        *([] for _ in range(6)),
-    )
-    for record in records(test=True):
-        frame = frame_of(record)
-        pairs.append(Pair(record, ea.propose(frame, MODEL)))
-        shown = [*pairs[-1].predicted, *load_model(MODEL).predict(Stages(frame)).faint]
-        on_show.append(tally([one.mask for one in pairs[-1].true], [one.mask for one in shown]))
-        angles = {
-            true: np.degrees(np.arcsin(frame.disk.radial(true.mask.points.mean(axis=0))))
-            for true in record.labels.filaments
-        }
-        proposed += [(true, found, angles[true]) for true, found in matches(pairs[-1:])]
-        for true in record.labels.filaments:
-            found = ea.describe(frame, true.to_mask())
-            human.append((true, found, angles[true]))
-            spines.append(curves.distance_between(true.spine, found.spine))
-            traces.append(
-                ea.trace(frame, curves.shaken(true.spine, 3, random), MODEL).mask.iou(true.mask)
-            )
-    for title, value in all_scores(pairs).items():
-        print(f"{title}: {value:.4g}")
+def outlines() -> None:
+    pairs, on_show = [], []
+    for name, record in RECORDS.items():
+        output = output_on(name)
+        pairs.append(Pair(record, output.proposals))
+        on_show.append(Pair(record, [*output.proposals, *output.faint]).tally)
+    print({name: round(one, 3) for name, one in scores([pair.tally for pair in pairs]).items()})
     print(f"Found, with the faint candidates: {scores(on_show)['found']:.3f}")
-    print(f"Automatic spine of a human outline: median {np.median(spines):.2f} px")
-    print(f"One stroke with 3 px of jitter: median IoU {np.median(traces):.3f}")
-    chirality("human outlines", human)
-    chirality("proposals that match a label", proposed)
-    generated_barbs()
+    resamples = np.random.default_rng(0).choice([pair.tally for pair in pairs], (500, len(pairs)))
+    print(f"Standard error of PQ: {np.std([scores(one)['pq'] for one in resamples]):.3f}")
+    found = (one for pair in pairs for one in places({"true": pair.true, "model": pair.predicted}))
+    print(dict(Counter(kind_of(*place.versions.values()) for place in found).most_common()))
+
+
+def boxes() -> None:
+    matched = total = 0
+    for name, annotators in BOXED.items():
+        found = [one.mask.box for one in output_on(name).proposals]
+        for annotations in annotators:
+            true = boxes_of(annotations)
+            fits = np.array([[box_iou(one, other) >= 0.5 for other in found] for one in true])
+            matched += fits[linear_sum_assignment(fits, maximize=True)].sum()
+            total += len(true) + len(found)
+    print(f"F1 of boxes at IoU 0.5: {2 * matched / total:.3f}")
 
 
 if __name__ == "__main__":
-    main()
+    outlines()
+    boxes()

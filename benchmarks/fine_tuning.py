@@ -1,6 +1,7 @@
 """Whether fine-tuning learns another style of labels, and is advised against on wrong ones.
 
-Five test frames are trained on, and the other three score the result.
+It starts from the first fold's model. Seven frames of that fold are trained on, and the other four
+score the result.
 """
 
 import subprocess
@@ -8,7 +9,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from real_data import IMAGES, MODEL, records
+from folds import FOLD_OF, RECORDS, model_without
+from real_data import IMAGES
 from timing import EDGEATTNET
 
 from napari_edgeattnet.coco import Record, write_records
@@ -26,13 +28,14 @@ def tune(title: str, training: list[Record], held_back: list[Record], minutes: f
         write_records(training, paths[0])
         write_records(held_back, paths[1])
         command = ["train", paths[0], "--held-back", paths[1], "-o", paths[2], "--images", IMAGES]
-        command += ["--from", MODEL, "--minutes", str(minutes), "--device", "cpu"]
+        command += ["--from", model_without(held_back[0].frame), "--minutes", str(minutes)]
+        command += ["--device", "cpu"]
         told = subprocess.run([*EDGEATTNET, *command], capture_output=True, text=True, check=True)
         print(*told.stderr.splitlines()[-4:-1], sep="\n", flush=True)
 
 
-frames = records(test=True)
-held, rest = frames[:3], frames[3:]  # no date, nor a neighbouring one, is on both sides
+frames = [RECORDS[name] for name in sorted(RECORDS) if FOLD_OF[name] == 0]
+held, rest = frames[:4], frames[4:]  # no date, nor a neighbouring one, is on both sides
 tune("Outlines 5 px wider", list(map(widened, rest)), list(map(widened, held)), 5)
 shuffled = [
     replace(one, labels=other.labels) for one, other in zip(rest, rest[2:] + rest[:2], strict=True)

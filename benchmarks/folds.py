@@ -12,9 +12,11 @@ from collections import defaultdict
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 from real_data import DATA, LABELS
 
 from napari_edgeattnet.coco import read_records
+from napari_edgeattnet.filaments import Box
 from napari_edgeattnet.model.library import read_card
 
 FOLDS = range(3)
@@ -60,3 +62,12 @@ def model_without(frame: str) -> Path:
     if frame in read_card(path).training_frames:
         sys.exit(f"{path} learned from {frame}, so it cannot be scored on it.")
     return path
+
+
+def boxes_of(annotations: list[dict]) -> list[Box]:
+    return [Box(x, y, x + w, y + h) for x, y, w, h in (one["bbox"] for one in annotations)]
+
+
+def box_iou(first: Box, second: Box) -> float:
+    shared = np.prod(first.overlap(second).shape)
+    return shared / (np.prod(first.shape) + np.prod(second.shape) - shared)

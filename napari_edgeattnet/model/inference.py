@@ -64,7 +64,7 @@ class ModelOutput:
 
     @cached_property
     def _separation(self) -> Separation:
-        return Separation(self.probability, self.stages, self.card.thresholds)
+        return Separation(self.probability, self.stages, self.card)
 
     def _filament(self, candidate: Candidate) -> Filament:
         outline = Outline(candidate.mask, self.stages.frame.shape)
