@@ -95,7 +95,12 @@ class Filament:
         return self.outline.mask
 
     def to_mask(self) -> np.ndarray:
-        """The filament as a boolean array of the frame's size."""
+        """The filament as a boolean array of the frame's size.
+
+        Returns
+        -------
+        (height, width) array of bool
+        """
         return self.mask.within(Box.of_frame(self.outline.frame_shape))
 
     @property
@@ -186,7 +191,17 @@ class Filament:
         return len(own) < 0.7 * automatic - slack
 
     def described(self, frame: Frame) -> Filament:
-        """With its evidence weighed. The class follows that unless somebody has decided it."""
+        """With its evidence weighed. The class follows that unless somebody has decided it.
+
+        Parameters
+        ----------
+        frame : Frame
+            The one that the filament lies on.
+
+        Returns
+        -------
+        Filament
+        """
         if self.is_mirrored != frame.is_mirrored:
             return replace(self, is_mirrored=frame.is_mirrored, evidence=None).described(frame)
         if self.evidence is not None:
@@ -235,7 +250,27 @@ class Filament:
 
 
 def describe(frame: Frame, mask: np.ndarray) -> Filament:
-    """The spine, barbs and suggested chirality of a boolean mask of the frame's size."""
+    """The spine, barbs and suggested chirality of a boolean mask of the frame's size.
+
+    Parameters
+    ----------
+    frame : Frame
+        From `read_frame`.
+    mask : (height, width) array of bool
+
+    Returns
+    -------
+    Filament
+
+    Raises
+    ------
+    InputError
+        If the mask is empty, or of another size.
+
+    Examples
+    --------
+    >>> describe(frame, filament.to_mask()).barbs
+    """
     if np.shape(mask) != frame.shape:
         raise InputError(f"{frame.name}: the mask is {np.shape(mask)}, the frame {frame.shape}")
     pixels = Mask.of(mask)

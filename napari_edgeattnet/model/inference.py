@@ -162,5 +162,23 @@ def _load(path: Path, _changed: int, device: str | None) -> Model:
 def propose(
     frame: Frame, model: Path | str | None = None, device: str | None = None
 ) -> list[Filament]:
-    """The model's filaments, largest first, each with its spine, barbs and suggested chirality."""
+    """The model's filaments, largest first, each with its spine, barbs and suggested chirality.
+
+    Parameters
+    ----------
+    frame : Frame
+        From `read_frame`.
+    model : path or str, optional
+        A model file, or a known model's name. By default the shipped one.
+    device : str, optional
+        "cpu", "cuda", "cuda:1" or "mps". By default the best there is.
+
+    Returns
+    -------
+    list of Filament
+
+    Examples
+    --------
+    >>> masks = [one.to_mask() for one in propose(read_frame("20141027224834Lh.jpg"))]
+    """
     return load_model(model, device).propose(Stages(frame))

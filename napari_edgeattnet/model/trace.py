@@ -45,7 +45,27 @@ def _on_disk(frame: Frame, stroke: np.ndarray) -> np.ndarray:
 def trace(
     frame: Frame, stroke: np.ndarray, model: Path | str | None = None, device: str | None = None
 ) -> Filament:
-    """The filament under a rough (n, 2) stroke of x, y, with its spine, barbs and chirality."""
+    """The filament under a rough (n, 2) stroke of x, y, with its spine, barbs and chirality.
+
+    Parameters
+    ----------
+    frame : Frame
+        From `read_frame`.
+    stroke : (n, 2) array
+        The x, y of points along the filament.
+    model : path or str, optional
+        A model file, or a known model's name. By default the shipped one.
+    device : str, optional
+        "cpu", "cuda", "cuda:1" or "mps". By default the best there is.
+
+    Returns
+    -------
+    Filament
+
+    Examples
+    --------
+    >>> trace(frame, np.array([[900, 700], [980, 730], [1040, 790]])).chirality
+    """
     loaded = load_model(model, device)
     mask = trace_mask(loaded, Stages(frame), stroke)
     return edits.draw(mask, frame.shape, loaded.card.name).described(frame)

@@ -65,7 +65,18 @@ def add_barb(
 
 
 def remove_barb(filament: Filament, barb: Barb) -> Filament:
-    """Cut a barb off at its root, leaving the body and the other barbs as they were."""
+    """Cut a barb off at its root, leaving the body and the other barbs as they were.
+
+    Parameters
+    ----------
+    filament : Filament
+    barb : Barb
+        One of `filament.barbs`.
+
+    Returns
+    -------
+    Filament
+    """
     others, scale = _others(filament, barb), filament.outline.scale
     tip, spine = np.array(barb.tip), filament.spine
     window, rivals = Box.around(barb.line).grown(barb.width + 40 * scale), _around(others, tip)
@@ -87,7 +98,24 @@ def remove_barb(filament: Filament, barb: Barb) -> Filament:
 def aim_barb(
     filament: Filament, barb: Barb, tip: np.ndarray, contrast: np.ndarray, avoid: Mask = NO_PIXELS
 ) -> Filament:
-    """Swing a barb about its root, to a new tip. The other barbs keep their pixels."""
+    """Swing a barb about its root, to a new tip. The other barbs keep their pixels.
+
+    Parameters
+    ----------
+    filament : Filament
+    barb : Barb
+        One of `filament.barbs`.
+    tip : (2,) array
+        The new tip's x, y.
+    contrast : (height, width) array
+        `Stages.contrast` of the filament's frame.
+    avoid : Mask, optional
+        Pixels to keep out of, such as those of neighbouring filaments.
+
+    Returns
+    -------
+    Filament
+    """
     others, without = _others(filament, barb), remove_barb(filament, barb)
     unmarked = tuple(mark for mark in without.marked_barbs if mark.tip != barb.tip)
     without = replace(without, marked_barbs=unmarked)
@@ -97,7 +125,18 @@ def aim_barb(
 
 
 def doubt_barb(filament: Filament, barb: Barb) -> Filament:
-    """Keep a barb in the outline but out of the evidence; on a doubted barb, count it again."""
+    """Keep a barb in the outline but out of the evidence; on a doubted barb, count it again.
+
+    Parameters
+    ----------
+    filament : Filament
+    barb : Barb
+        One of `filament.barbs`.
+
+    Returns
+    -------
+    Filament
+    """
     status = BarbStatus.ADDED if barb.status is BarbStatus.UNCERTAIN else BarbStatus.UNCERTAIN
     marks = _marking(filament, barb, status)
     doubted = replace(filament, marked_barbs=marks, given_spine=filament.spine, evidence=None)

@@ -15,7 +15,25 @@ _STEP = 0.9  # pixels that the edge moves, on average
 
 
 def draw(pixels: Mask, frame_shape: tuple[int, int], model: str | None = None) -> Filament:
-    """A new filament with a person's outline, which a `model` may have traced for them."""
+    """A new filament with a person's outline, which a `model` may have traced for them.
+
+    Parameters
+    ----------
+    pixels : Mask
+        `Mask.of(array)` makes one from a boolean array of the frame's size.
+    frame_shape : (height, width)
+    model : str, optional
+        The name of the model that traced it.
+
+    Returns
+    -------
+    Filament
+
+    Raises
+    ------
+    InputError
+        If no pixel is inside the frame.
+    """
     pixels = pixels.clipped(Box.of_frame(frame_shape))
     if not pixels:
         raise InputError("That stroke is outside the frame.")
@@ -23,7 +41,18 @@ def draw(pixels: Mask, frame_shape: tuple[int, int], model: str | None = None) -
 
 
 def paint(filament: Filament, pixels: Mask) -> Filament:
-    """Add pixels. Painting a removed barb back in withdraws its removal."""
+    """Add pixels. Painting a removed barb back in withdraws its removal.
+
+    Parameters
+    ----------
+    filament : Filament
+    pixels : Mask
+        `Mask.of(array)` makes one from a boolean array of the frame's size.
+
+    Returns
+    -------
+    Filament
+    """
     added = pixels - filament.mask
     if not added:
         return filament
@@ -36,6 +65,23 @@ def paint(filament: Filament, pixels: Mask) -> Filament:
 
 
 def erase(filament: Filament, pixels: Mask) -> Filament:
+    """Take pixels away.
+
+    Parameters
+    ----------
+    filament : Filament
+    pixels : Mask
+        `Mask.of(array)` makes one from a boolean array of the frame's size.
+
+    Returns
+    -------
+    Filament
+
+    Raises
+    ------
+    InputError
+        If nothing is left.
+    """
     return filament.reshaped(filament.mask - pixels)
 
 

@@ -16,7 +16,23 @@ _BRIDGE_WIDTH = 5.0
 
 
 def split(filament: Filament, stroke: np.ndarray) -> list[Filament]:
-    """The parts on each side of a stroke, largest first. No pixel is lost."""
+    """The parts on each side of a stroke, largest first. No pixel is lost.
+
+    Parameters
+    ----------
+    filament : Filament
+    stroke : (n, 2) array
+        The x, y of points across the filament.
+
+    Returns
+    -------
+    list of Filament
+
+    Raises
+    ------
+    InputError
+        If the stroke does not go right across.
+    """
     mask, cut = filament.mask, Mask.of_stroke(stroke, 2)
     beside = cut.grown(1.5)
     seeds = [
@@ -46,7 +62,20 @@ def split(filament: Filament, stroke: np.ndarray) -> list[Filament]:
 def merge(
     first: Filament, second: Filament, contrast: np.ndarray, avoid: Mask = NO_PIXELS
 ) -> Filament:
-    """One filament, bridged along the dark channel. It keeps the class that a person gave."""
+    """One filament, bridged along the dark channel. It keeps the class that a person gave.
+
+    Parameters
+    ----------
+    first, second : Filament
+    contrast : (height, width) array
+        `Stages.contrast` of the filaments' frame.
+    avoid : Mask, optional
+        Pixels to keep out of, such as those of neighbouring filaments.
+
+    Returns
+    -------
+    Filament
+    """
     keeper, other = sorted(
         (first, second),
         key=lambda one: (one.class_by is Decider.MODEL, not one.chirality.sign, -one.mask.area),
@@ -66,7 +95,20 @@ def merge(
 
 
 def extend(filament: Filament, traced: Mask, contrast: np.ndarray) -> Filament:
-    """Join a traced stretch on. Barbs that a person removed do not come back with it."""
+    """Join a traced stretch on. Barbs that a person removed do not come back with it.
+
+    Parameters
+    ----------
+    filament : Filament
+    traced : Mask
+        The stretch to join on, such as the `mask` of what `trace` gives.
+    contrast : (height, width) array
+        `Stages.contrast` of the filament's frame.
+
+    Returns
+    -------
+    Filament
+    """
     removed = (mark.zone for mark in filament.marked_barbs if mark.status is BarbStatus.REMOVED)
     traced -= Mask.union(removed)
     if not traced:

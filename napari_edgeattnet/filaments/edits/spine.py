@@ -11,7 +11,23 @@ from napari_edgeattnet.filaments.filament import Decider, Filament
 
 
 def draw_spine(filament: Filament, stroke: np.ndarray) -> Filament:
-    """Replace the spine with a stroke, steadied."""
+    """Replace the spine with a stroke, steadied.
+
+    Parameters
+    ----------
+    filament : Filament
+    stroke : (n, 2) array
+        The x, y of points from end to end.
+
+    Returns
+    -------
+    Filament
+
+    Raises
+    ------
+    InputError
+        If the stroke is under 4 px long.
+    """
     stroke = np.asarray(stroke, float)
     if curves.length(stroke) < 4:
         raise InputError("To redraw a spine, draw along the filament from end to end.")
@@ -19,7 +35,18 @@ def draw_spine(filament: Filament, stroke: np.ndarray) -> Filament:
 
 
 def drag_spine(filament: Filament, start: np.ndarray, end: np.ndarray) -> Filament:
-    """Pull the spine's point nearest `start` to `end`; its neighbours follow."""
+    """Pull the spine's point nearest `start` to `end`; its neighbours follow.
+
+    Parameters
+    ----------
+    filament : Filament
+    start, end : (2,) array
+        The x, y where the drag began and ended.
+
+    Returns
+    -------
+    Filament
+    """
     spine = curves.resampled(filament.spine)
     held = curves.nearest(spine, np.asarray(start))[1]
     pull = np.asarray(end) - spine[held]
@@ -29,7 +56,16 @@ def drag_spine(filament: Filament, start: np.ndarray, end: np.ndarray) -> Filame
 
 
 def reset_spine(filament: Filament) -> Filament:
-    """Let the spine follow the outline again."""
+    """Let the spine follow the outline again.
+
+    Parameters
+    ----------
+    filament : Filament
+
+    Returns
+    -------
+    Filament
+    """
     if filament.spine_by.is_suggested:
         return filament
     return _with_spine(filament, None, Decider.ACCEPTED)

@@ -8,7 +8,16 @@ from napari_edgeattnet.filaments.labels import Labels
 
 
 def accept(filament: Filament) -> Filament:
-    """Take the outline, spine and class as they stand."""
+    """Take the outline, spine and class as they stand.
+
+    Parameters
+    ----------
+    filament : Filament
+
+    Returns
+    -------
+    Filament
+    """
     if not filament.is_pending:
         return filament
     return filament.updated(
@@ -19,7 +28,17 @@ def accept(filament: Filament) -> Filament:
 
 
 def set_class(filament: Filament, chirality: Chirality) -> Filament:
-    """Choose the class, which also accepts the filament."""
+    """Choose the class, which also accepts the filament.
+
+    Parameters
+    ----------
+    filament : Filament
+    chirality : Chirality
+
+    Returns
+    -------
+    Filament
+    """
     return accept(filament).updated(
         chirality=Chirality(chirality), class_by=Decider.CHOSEN, approved_by=None, overruled=None
     )
@@ -40,7 +59,17 @@ def approve(filament: Filament, reviewer: str, chirality: Chirality | None = Non
 
 
 def set_scope(filament: Filament, in_scope: bool) -> Filament:
-    """A filament out of scope is real, but neither exported nor trained on as background."""
+    """A filament out of scope is real, but neither exported nor trained on as background.
+
+    Parameters
+    ----------
+    filament : Filament
+    in_scope : bool
+
+    Returns
+    -------
+    Filament
+    """
     return filament.updated(in_scope=in_scope)
 
 
