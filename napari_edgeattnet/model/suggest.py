@@ -67,7 +67,7 @@ def suggest_barbs(
     """Suggest the barbs that a filament may lack, the likeliest first.
 
     A small network marks the likely tips along the filament's spine. It is generous, since
-    confirming a barb is far quicker than drawing one: annotators drew about one offer in four.
+    confirming a barb is far quicker than drawing one: annotators drew about one offer in five.
 
     Parameters
     ----------
