@@ -4,24 +4,22 @@ from collections import Counter
 
 import numpy as np
 from folds import RECORDS, model_without
+from hand import lacking
 from real_data import frame_named
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.evaluation import Pair
-from napari_edgeattnet.evaluation.anatomy import missing_barbs
 from napari_edgeattnet.filaments import curves
-
-TOLERANCE = 6  # pixels between two tips of one barb
 
 random, traces = np.random.default_rng(0), {"all": [], "missed": []}
 counts = {title: Counter() for title in ("proposals that match a label", "all proposals")}
 
 
 def count(title: str, true: list[ea.Barb], held: list[ea.Barb], offers: list[ea.Barb]) -> None:
-    lacking = missing_barbs(true, held, TOLERANCE)
-    right = len(lacking) - len(missing_barbs(lacking, offers, TOLERANCE))
+    missing = lacking(true, held)
+    right = len(missing) - len(lacking(missing, offers))
     counts[title].update(
-        true=len(true), held=len(true) - len(lacking), offers=len(offers), right=right
+        true=len(true), held=len(true) - len(missing), offers=len(offers), right=right
     )
 
 

@@ -18,14 +18,12 @@ def matches(pairs: Sequence[Pair]) -> list[tuple[Filament, Filament]]:
     return [(pair.true[i], pair.predicted[j]) for pair in pairs for i, j, _ in pair.tally.matches]
 
 
-def missing_barbs(
-    reference: Sequence[Barb], found: Sequence[Barb], tolerance: float = BARB_TOLERANCE
-) -> list[Barb]:
+def missing_barbs(reference: Sequence[Barb], found: Sequence[Barb]) -> list[Barb]:
     """The reference's barbs with no tip near their own. Each found barb serves once."""
     spare, missing = [np.array(barb.tip) for barb in found], []
     for barb in reference:
         distances = [np.linalg.norm(tip - barb.tip) for tip in spare]
-        if distances and min(distances) <= tolerance:
+        if distances and min(distances) <= BARB_TOLERANCE:
             spare.pop(int(np.argmin(distances)))
         else:
             missing.append(barb)
