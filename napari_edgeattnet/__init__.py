@@ -7,6 +7,7 @@ lazy from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.filaments import Barb, Chirality, Filament, describe
 lazy from napari_edgeattnet.filaments.corrections import carve, redraw
 lazy from napari_edgeattnet.frames import Frame, read_frame
+lazy from napari_edgeattnet.model.batch import segment
 lazy from napari_edgeattnet.model.inference import propose
 lazy from napari_edgeattnet.model.suggest import suggest_barbs
 lazy from napari_edgeattnet.model.trace import trace
@@ -22,6 +23,7 @@ __all__ = [
     "propose",
     "read_frame",
     "redraw",
+    "segment",
     "suggest_barbs",
     "trace",
 ]

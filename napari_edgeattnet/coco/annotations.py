@@ -35,6 +35,10 @@ def filament_of(raw: Json, shape: tuple[int, int], category_names: Mapping[str, 
         id=str(annotation.id),
         chirality=Chirality.UNIDENTIFIABLE if category == AMBIGUOUS else Chirality(category),
         confidence=notes.confidence,
+        class_probability=notes.class_probability,
+        type=notes.type,
+        note=notes.note,
+        basis=notes.basis,
         outline_by=notes.outline_by,
         spine_by=Decider.MODEL if spine is None and KEY not in raw else notes.spine_by,
         class_by=notes.class_by,
@@ -82,7 +86,8 @@ def annotation_of(filament: Filament, *, with_anatomy: bool) -> Json:
     if str(annotation["id"]) != filament.id:
         annotation["id"] = filament.id
     is_as_published = {filament.outline_by, filament.spine_by, filament.class_by} == {imported}
-    if filament.marked_barbs or filament.track or filament.approved_by or not is_as_published:
+    is_marked = filament.marked_barbs or filament.track or filament.has_remarks
+    if is_marked or filament.approved_by or not is_as_published:
         annotation[KEY] = _notes(filament, with_anatomy)
     return agreeing(annotation) if with_anatomy else annotation
 
@@ -96,6 +101,10 @@ def _notes(filament: Filament, with_anatomy: bool) -> Json:
         "spine_by": filament.spine_by,
         "class_by": filament.class_by,
         "confidence": filament.confidence,
+        "class_probability": filament.class_probability if filament.class_by.is_suggested else None,
+        "type": filament.type,
+        "note": filament.note or None,
+        "basis": filament.basis,
         "model": filament.model,
         "track": filament.track,
         "approved_by": filament.approved_by,

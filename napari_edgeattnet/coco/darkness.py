@@ -16,8 +16,8 @@ _TURNS = np.exp(2j * np.pi * np.arange(1440) / 1440)  # as complex factors
 
 def lie_on_filaments(filaments: Sequence[Filament], image: np.ndarray) -> bool:
     """False if hardly any of the largest outlines is darker than its surroundings."""
-    dark = [_darkness(one, image, _TURNS[:1])[0] > _DARK for one in _largest(filaments, image)]
-    return not dark or bool(np.mean(dark) > 0.25)
+    largest = _largest(filaments, image)
+    return not largest or _dark_share(largest, image) > 0.25
 
 
 def lie_on_a_turned_copy(filaments: Sequence[Filament], image: np.ndarray) -> bool:
@@ -26,7 +26,7 @@ def lie_on_a_turned_copy(filaments: Sequence[Filament], image: np.ndarray) -> bo
     A FITS file that another program has saved as a picture is often upside down, or turned.
     """
     largest = _largest(filaments, image)
-    if not largest or np.mean([_darkness(one, image, _TURNS[:1]) > _DARK for one in largest]) > 0.5:
+    if not largest or _dark_share(largest, image) > 0.5:
         return False
     hits = (
         sum(_darkness(one, copy, _TURNS) > _CLEARLY_DARK for one in largest)
@@ -40,6 +40,11 @@ def _largest(filaments: Sequence[Filament], image: np.ndarray) -> list[Filament]
     largest = sorted(filaments, key=lambda one: -one.outline.area)[:_MOST]
     is_enough = len(largest) >= _FEWEST and largest[0].outline.frame_shape == image.shape
     return largest if is_enough else []
+
+
+def _dark_share(filaments: Sequence[Filament], image: np.ndarray) -> float:
+    """The share of the outlines that are dark where they lie."""
+    return float(np.mean([_darkness(one, image, _TURNS[:1]) > _DARK for one in filaments]))
 
 
 def _darkness(filament: Filament, image: np.ndarray, turns: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 
 from napari_edgeattnet.coco import schema
 from napari_edgeattnet.coco.annotations import annotation_of, filament_of, outline_of
@@ -48,6 +49,9 @@ class Record:
     name: str | None = None  # of the frame, where its file's name does not give it
     fingerprint: Fingerprint | None = None  # of the picture that the labels were drawn on
     north_up: bool = False  # as a person stated
+    cuts: Mapping[str, float] = frozendict()  # by which `segment` chose the proposals
+    flaw: str | None = None  # of the frame, as `segment` saw it
+    found_in: tuple[Path, ...] = ()  # the frame's files, or a folder to search; never stored
 
     @classmethod
     def of_frame(
@@ -191,6 +195,8 @@ def record_of(
         name=notes.frame,
         fingerprint=Fingerprint.parse(notes.fingerprint) if notes.fingerprint else None,
         north_up=notes.north_up,
+        cuts=frozendict(notes.cuts),
+        flaw=notes.flaw,
     )
 
 
@@ -219,6 +225,8 @@ def entries_of(record: Record, *, with_anatomy: bool) -> tuple[Json, list[Json]]
         "mirrored": any(filament.is_mirrored for filament in labels.filaments),
         "north_up": record.north_up,
         "model": record.model,
+        "cuts": dict(record.cuts),
+        "flaw": record.flaw,
         "corrects": record.corrects,
         "resolves": record.resolves,
         "out_of_scope": annotations[False],

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from napari_edgeattnet.coco.states import State
-from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider
+from napari_edgeattnet.filaments import BarbStatus, Basis, Chirality, Decider, FilamentType
 from napari_edgeattnet.frames import fingerprint
 from napari_edgeattnet.frames.pictures import LARGEST_SIDE
 
@@ -45,6 +45,10 @@ class AnnotationNotes(BaseModel):
     spine_by: Decider = Decider.IMPORTED
     class_by: Decider = Decider.IMPORTED
     confidence: FiniteFloat | None = None
+    class_probability: FiniteFloat | None = None
+    type: FilamentType | None = None
+    note: str = ""
+    basis: Basis | None = None
     model: str | None = None
     track: str | None = None
     approved_by: str | None = None
@@ -68,6 +72,8 @@ class ImageNotes(BaseModel):
     mirrored: bool = False
     north_up: bool = False
     model: str | None = None
+    cuts: dict[str, FiniteFloat] = {}
+    flaw: str | None = None
     corrects: str | None = None
     resolves: tuple[str, ...] = ()
     out_of_scope: list[Json] = []

@@ -6,15 +6,18 @@ from napari_edgeattnet.filaments.filament import Decider, Filament, describe
 from napari_edgeattnet.filaments.labels import Labels
 from napari_edgeattnet.filaments.mask import NO_PIXELS, Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
+from napari_edgeattnet.filaments.remarks import Basis, FilamentType
 
 __all__ = [
     "NO_PIXELS",
     "Barb",
     "BarbStatus",
+    "Basis",
     "Box",
     "Chirality",
     "Decider",
     "Filament",
+    "FilamentType",
     "Labels",
     "Mask",
     "Outline",

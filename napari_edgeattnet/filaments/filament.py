@@ -19,6 +19,7 @@ from napari_edgeattnet.filaments.clues import gather_clues
 from napari_edgeattnet.filaments.evidence import Evidence, rule_for, weigh_evidence
 from napari_edgeattnet.filaments.mask import Box, Mask
 from napari_edgeattnet.filaments.outline import Outline
+from napari_edgeattnet.filaments.remarks import Basis, FilamentType
 from napari_edgeattnet.filaments.spine import find_spine
 from napari_edgeattnet.frames import Frame
 
@@ -63,6 +64,10 @@ class Attributes(TypedDict, total=False):
     overruled: Chirality | None
     published: Mapping[str, Any]
     evidence: Evidence | None
+    class_probability: float | None
+    type: FilamentType | None
+    note: str
+    basis: Basis | None
 
 
 def new_id() -> str:
@@ -89,6 +94,14 @@ class Filament:
     published: Mapping[str, Any] = frozendict()  # imported fields that we keep
     is_mirrored: bool = False  # as its frame is; bearings are always the Sun's own
     evidence: Evidence | None = None  # see `described`
+    class_probability: float | None = None  # of the class, when it was suggested
+    type: FilamentType | None = None
+    note: str = ""
+    basis: Basis | None = None  # of its class
+
+    @property
+    def has_remarks(self) -> bool:
+        return bool(self.type or self.note or self.basis)
 
     @property
     def mask(self) -> Mask:
@@ -167,7 +180,7 @@ class Filament:
     def is_untouched(self) -> bool:
         """Whether it is still just as the model proposed it."""
         deciders = {self.outline_by, self.spine_by, self.class_by}
-        is_marked = self.marked_barbs or self.track or not self.in_scope
+        is_marked = self.marked_barbs or self.track or self.has_remarks or not self.in_scope
         return deciders == {Decider.MODEL} and not is_marked
 
     @property
@@ -207,8 +220,12 @@ class Filament:
         if self.evidence is not None:
             return self
         evidence = self._weighed(frame)
-        chirality = evidence.suggestion if self.class_by is Decider.MODEL else self.chirality
-        return self.updated(evidence=evidence, chirality=chirality)
+        if self.class_by is not Decider.MODEL:
+            return self.updated(evidence=evidence)
+        odds = round(evidence.confidence, 3)
+        return self.updated(
+            evidence=evidence, chirality=evidence.suggestion, class_probability=odds
+        )
 
     def _weighed(self, frame: Frame | None) -> Evidence:
         clues = gather_clues(self.mask, self.spine, self.barbs, frame)

@@ -16,6 +16,7 @@ from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.frames.cards import Cards
 from napari_edgeattnet.frames.cubes import image_axes, one_plane
 from napari_edgeattnet.frames.disk import Disk
+from napari_edgeattnet.frames.extensions import ambiguity, is_ancillary, line_centre
 from napari_edgeattnet.frames.limb import find_disk
 from napari_edgeattnet.frames.pictures import check_size
 from napari_edgeattnet.frames.rendering import render_exposure
@@ -55,25 +56,25 @@ class _Unit(NamedTuple):
 
 
 def read_fits(path: Path) -> FitsImage:
-    with _frame_unit(path) as unit:
-        return _read(unit, path.name)
+    with _frame_unit(path) as (unit, hdus):
+        return _read(_h_alpha_among(unit, hdus, path.name), path.name)
 
 
 def fits_size(path: Path) -> tuple[int, int]:
-    with _frame_unit(path) as (hdu, cards, _):
+    with _frame_unit(path) as ((hdu, cards, _), _):
         x, y = image_axes(hdu.shape, cards)
         return hdu.shape[-y], hdu.shape[-x]
 
 
 @contextmanager
-def _frame_unit(path: Path) -> Iterator[_Unit]:
+def _frame_unit(path: Path) -> Iterator[tuple[_Unit, fits.HDUList]]:
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore", AstropyWarning)  # old headers bend the standard
         try:
             with fits.open(stream, memmap=False) as hdus:
                 unit = _choose(hdus, path.name)
                 _check(unit)
-                yield unit
+                yield unit, hdus
         except InputError:
             raise
         except Exception as error:  # each decompressor has its own exception for damaged data
@@ -89,11 +90,7 @@ def _choose(hdus: fits.HDUList, name: str) -> _Unit:
     def side(unit: _Unit) -> int:
         return int(sorted(unit.hdu.shape)[-2])
 
-    units = (
-        _Unit(hdu, _inherited(hdu.header, hdus[0].header))
-        for hdu in hdus
-        if hdu.is_image and len(hdu.shape) >= 2
-    )
+    units = _images(hdus)
     first = next(units, None)
     if first is None:
         raise InputError("holds no image, or is cut short")
@@ -110,6 +107,43 @@ def _choose(hdus: fits.HDUList, name: str) -> _Unit:
     except InputError:
         return largest
     return first._replace(is_thumbnail=True)
+
+
+def _images(hdus: fits.HDUList) -> Iterator[_Unit]:
+    return (
+        _Unit(hdu, _inherited(hdu.header, hdus[0].header))
+        for hdu in hdus
+        if hdu.is_image and len(hdu.shape) >= 2
+    )
+
+
+def _h_alpha_among(first: _Unit, hdus: fits.HDUList, name: str) -> _Unit:
+    """The first image, unless others of its size show the Sun too: then the headers must tell."""
+    units, shape = [first], first.hdu.data.shape  # read first, or a gzip file is unpacked twice
+    with suppress(OSError, EOFError, fits.VerifyError):  # junk may follow a good image
+        for unit in _images(hdus):
+            if unit.hdu is not first.hdu and unit.hdu.shape == shape:
+                units += [] if is_ancillary(unit.cards) else [unit]
+    # An extension's wavelength is its own, whatever the primary header's is.
+    own = [Cards(unit.hdu.header) for unit in units]
+    if (centre := line_centre(own) if units[1:] else 0) is not None:
+        _check(units[centre])
+        return units[centre]
+    suns = [0, *(n for n in range(1, len(units)) if _is_another_sun(units[n], first, name))]
+    if suns[1:]:
+        raise ambiguity([own[n] for n in suns])
+    return first
+
+
+def _is_another_sun(unit: _Unit, first: _Unit, name: str) -> bool:
+    try:
+        _check(unit)
+        image = _read(unit, name).image
+        find_disk(image)
+    except ValueError, TypeError, OSError:  # the last two are astropy's, for one that is cut short
+        return False
+    is_mask = len(np.unique(unit.hdu.data[..., ::8, ::8])) < 16
+    return not is_mask and not np.array_equal(unit.hdu.data, first.hdu.data, equal_nan=True)
 
 
 def _inherited(header: fits.Header, primary: fits.Header) -> Cards:

@@ -1,6 +1,7 @@
 """Proposals for many files: on this machine or on a Dask cluster, with the same code."""
 
 import hashlib
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,41 +19,102 @@ from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.files import check_replaceable, stamp_of
 from napari_edgeattnet.frames import Stages
 from napari_edgeattnet.frames.copies import Family
-from napari_edgeattnet.frames.finding import families
+from napari_edgeattnet.frames.finding import PassedOver, families, find_frames, without_repeats
 from napari_edgeattnet.frames.names import namesake
+from napari_edgeattnet.model.candidates import SMALLEST
+from napari_edgeattnet.model.card import Card
 from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 from napari_edgeattnet.model.workers import on_cluster, on_this_machine
+from napari_edgeattnet.prefetch import prefetch
 from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.model.inference import load_model
 
 _SOURCE = "segment"
 
 
-class Segmented(NamedTuple):
+class Segmented[Result](NamedTuple):
     """What came of the files that share a name."""
 
-    entries: list[Entry]  # one for each picture; `file_name` is still its file's whole path
+    results: list[Result]  # one for each picture
     remarks: list[str]
     error: InputError | None = None
 
 
-def segment_family(
-    named: tuple[str, list[Path]], model: str, device: str | None, north_up: bool
-) -> Segmented:
+def segment(
+    paths: Path | str | Iterable[Path | str],
+    model: Path | str | None = None,
+    device: str | None = None,
+    north_up: bool = False,
+) -> Iterator[Record]:
+    """The model's labels for many frames, as `edgeattnet segment` writes them.
+
+    Parameters
+    ----------
+    paths : path, or several
+        Files, folders with their subfolders, or globs.
+    model : path or str, optional
+        A model file, or a known model's name. By default the shipped one.
+    device : str, optional
+        "cpu", "cuda", "cuda:1" or "mps". By default the best there is.
+    north_up : bool, optional
+        States that north is up and east is left, where the files do not say.
+
+    Returns
+    -------
+    iterator of Record
+        One for each frame, in order of name and as they come. Each has `frame`, `time`, `flaw`
+        and `labels.in_scope`; `labels.filaments` also has those that are out of scope.
+
+    Raises
+    ------
+    InputError
+        If a path names no frame, or no frame can be read. A bad frame among good ones is
+        skipped, with a warning.
+
+    Examples
+    --------
+    >>> counts = {one.frame: len(one.labels.in_scope) for one in segment("frames")}
+    """
+    found = find_frames([paths] if isinstance(paths, Path | str) else paths)
+    named = families(without_repeats(found, PassedOver()))
+    work = partial(_records, model=model, device=device, north_up=north_up)
+
+    def records() -> Iterator[Record]:
+        failures = 0
+        for done in prefetch(work, named.items(), 2):
+            results, _, error = done.result()
+            if error and (failures := failures + 1) == len(named):
+                raise error
+            if error:
+                warnings.warn(f"Skipped {error}", stacklevel=2)
+            yield from results
+
+    return records()
+
+
+def _records(
+    named: tuple[str, list[Path]], model: Path | str | None, device: str | None, north_up: bool
+) -> Segmented[Record]:
     """A bad frame is a result. A bad model raises, since no frame would fare better."""
     loaded, (name, files) = load_model(model, device), named
     family = Family.read(files, north_up or None)
-    result = Segmented([], [], None if family.pictures else family.failure)
+    result = Segmented[Record]([], [], None if family.pictures else family.failure)
     for picture in sorted(family.pictures, key=lambda one: min(map(files.index, one.sizes))):
-        own = namesake(name, picture.fingerprint) if result.entries else name
+        own = namesake(name, picture.fingerprint) if result.results else name
         stages = Stages(frame := replace(picture.frame, name=own))
-        labels = Labels(tuple(loaded.propose(stages)))
-        record = Record.of_frame(frame, picture.best.name, MODEL_ANNOTATOR, labels)
-        entry = Entry.of(replace(record, model=loaded.card.name, north_up=north_up))
-        entry.image["file_name"] = str(picture.best)
-        result.entries.append(entry)
-        if flaw := stages.quality.flaw:
-            entry.image[KEY]["flaw"] = flaw
+        output, flaw = loaded.predict(stages), stages.quality.flaw
+        labels = Labels((*output.proposals, *output.out_of_scope)).described(frame)
+        result.results.append(
+            replace(
+                Record.of_frame(frame, picture.best.name, MODEL_ANNOTATOR, labels),
+                model=loaded.card.name,
+                cuts=_cuts(loaded.card),
+                flaw=flaw,
+                north_up=north_up,
+                found_in=(picture.best,),
+            )
+        )
+        if flaw:
             result.remarks.append(f"{own}: {flaw}; filaments may be missing")
         if own != name:
             result.remarks.append(f"{picture.best}: is another picture of that name, so is {own}")
@@ -60,6 +122,25 @@ def segment_family(
             filter(None, [family.passed_over(picture, picture.best), frame.caution])
         )
     return result
+
+
+def _cuts(card: Card) -> dict[str, float]:
+    """What decided whether something was proposed. docs/formats.md explains each."""
+    if card.scorer is None:
+        return {"smallest": SMALLEST, **card.thresholds.model_dump()}
+    weights = {f"weight of {trait}": weight for trait, weight in card.scorer.weights.items()}
+    return {"smallest": SMALLEST, "gap": card.thresholds.gap, "score": card.scorer.least, **weights}
+
+
+def segment_family(
+    named: tuple[str, list[Path]], model: str, device: str | None, north_up: bool
+) -> Segmented[Entry]:
+    """Plain values, which a worker can send. Each `file_name` is still its file's whole path."""
+    records, remarks, error = _records(named, model, device, north_up)
+    entries = list(map(Entry.of, records))
+    for entry, record in zip(entries, records, strict=True):
+        entry.image["file_name"] = str(record.found_in[0])
+    return Segmented(entries, remarks, error)
 
 
 class Batch:
@@ -102,7 +183,7 @@ class Batch:
                 if result.error:
                     skip(result.error)
                 else:
-                    journal.add(stamps[name], result.entries)
+                    journal.add(stamps[name], result.results)
                 for remark in (one for one in result.remarks if one not in told):
                     tell(remark)
                     told.add(remark)

@@ -80,12 +80,13 @@ class Group:
             "surroundings": surroundings,
         }
 
-    def score(self, scorer: Scorer) -> float:
+    def score(self, scorer: Scorer, *, at_centre: bool = False) -> float:
         """The IoU that it can expect with an annotator's filament, counting under 0.5 as none.
 
         Large ones are favoured a little: a poor outline of one is quicker to mend than to draw.
         """
-        odds = sum(self.traits[name] * weight for name, weight in scorer.weights.items())
+        traits = self.traits | {"mu": 0} if at_centre else self.traits
+        odds = sum(traits[name] * weight for name, weight in scorer.weights.items())
         return float(expit(odds)) * math.exp(0.15 * self.traits["size"])
 
 

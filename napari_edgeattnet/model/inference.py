@@ -62,6 +62,13 @@ class ModelOutput:
         """Candidates that are too small or too unsure to be proposed."""
         return [self._filament(one) for one in self._separation.faint]
 
+    @property
+    def out_of_scope(self) -> list[Filament]:
+        """Those that would be proposed at the centre of the disk, and are not where they lie."""
+        return [
+            self._filament(one).updated(in_scope=False) for one in self._separation.out_of_scope
+        ]
+
     @cached_property
     def _separation(self) -> Separation:
         return Separation(self.probability, self.stages, self.card)

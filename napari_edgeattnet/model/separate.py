@@ -8,7 +8,7 @@ import numpy as np
 from napari_edgeattnet.filaments import Mask
 from napari_edgeattnet.filaments.channel import edge_depth, in_one_piece
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.candidates import SMALLEST, SPECK, nested_groups
+from napari_edgeattnet.model.candidates import SMALLEST, SPECK, Group, nested_groups
 from napari_edgeattnet.model.card import Card, Scorer
 from napari_edgeattnet.model.gaps import linked_groups
 
@@ -31,9 +31,12 @@ class Separation:
     @cached_property
     def proposals(self) -> list[Candidate]:
         """Largest first."""
-        worthy = self._by_score(self._scorer) if self._scorer else self._by_thresholds()
-        clear = (one for one in worthy if not self._may_be_weather(one.mask))
-        return sorted(clear, key=lambda one: -one.mask.area)
+        return self._worthy([], at_centre=False)
+
+    @cached_property
+    def out_of_scope(self) -> list[Candidate]:
+        """Those that are passed over only because they lie towards the limb."""
+        return self._worthy(self.proposals, at_centre=True)
 
     @cached_property
     def faint(self) -> list[Candidate]:
@@ -44,22 +47,36 @@ class Separation:
         passed_over = self._sure(self.proposals)
         return [*passed_over, *self._above(level, [*self.proposals, *passed_over])]
 
-    def _by_score(self, scorer: Scorer) -> list[Candidate]:
+    def _worthy(self, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
+        """With `at_centre`, each is judged as if it lay at the centre of the disk."""
+        worthy = (
+            self._by_score(self._scorer, taken, at_centre)
+            if self._scorer
+            else self._by_thresholds(taken, at_centre)
+        )
+        clear = (one for one in worthy if not self._may_be_weather(one.mask))
+        return sorted(clear, key=lambda one: -one.mask.area)
+
+    @cached_property
+    def _groups(self) -> list[Group]:
+        return list(nested_groups(self._probability, self._stages, self._thresholds.gap))
+
+    def _by_score(self, scorer: Scorer, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
         """The best candidate, then the best that shares no pixel with it, and so on."""
-        groups = nested_groups(self._probability, self._stages, self._thresholds.gap)
-        scores = {group: group.score(scorer) for group in groups}
+        scores = {group: group.score(scorer, at_centre=at_centre) for group in self._groups}
         chosen: list[Candidate] = []
         for group in sorted(scores, key=scores.__getitem__, reverse=True):
-            if scores[group] >= scorer.least and not _overlaps(group.mask, chosen):
+            if scores[group] >= scorer.least and not _overlaps(group.mask, taken + chosen):
                 chosen.append(self._candidate([piece.mask for piece in group.pieces]))
         return chosen
 
-    def _by_thresholds(self) -> list[Candidate]:
+    def _by_thresholds(self, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
         """Annotators pass over small filaments, and over ever larger ones towards the limb."""
-        least, limb = self._thresholds.area * self._disk.scale**2, self._thresholds.limb
+        least = self._thresholds.area * self._disk.scale**2
+        limb = 0 if at_centre else self._thresholds.limb
         return [
             one
-            for one in self._sure([])
+            for one in self._sure(taken)
             if one.mask.area >= least / self._disk.mu(one.mask.points.mean(axis=0)) ** limb
         ]
 

@@ -123,3 +123,48 @@ def test_a_stack_of_pictures_is_refused(wide, tmp_path):
     page.save(tmp_path / "stack.tif", save_all=True, append_images=[page])
     with pytest.raises(ea.InputError, match="stack"):
         ea.read_frame(tmp_path / "stack.tif")
+
+
+def write_extensions(path, planes, headers):
+    units = map(fits.ImageHDU, planes, map(fits.Header, headers))
+    fits.HDUList([fits.PrimaryHDU(), *units]).writeto(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("WAVELNTH", [6562.3, 6562.8, 6563.3]),
+        ("WAVELNTH", [393.37, 656.28, 854.2]),
+        ("WAVELNTH", ["3934 A", "6563 A", "10830 A"]),
+        ("WAVELNTH", [-0.5, 0, 0.5]),
+        ("EXTNAME", ["CAK", "H-ALPHA", "WL"]),
+        ("EXTNAME", ["HA-0.5", "HA", "HA+0.5"]),
+        ("EXTNAME", ["BLUE", "CORE", "RED"]),
+        ("FILTER", ["Halpha blue wing", "Halpha centre", "Halpha red wing"]),
+    ],
+)
+def test_wavelengths_in_extensions_give_h_alpha(counts, plain, tmp_path, key, values):
+    planes = [3 * np.roll(counts, shift, axis=1) for shift in (-9, 0, 9)]
+    path = write_extensions(tmp_path / "three.fits.gz", planes, [{key: one} for one in values])
+    assert_shows(path, plain)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause"),
+    [
+        ([{}, {}], r"2 images of the Sun \(unnamed, unnamed\), and no header says"),
+        ([{"WAVELNTH": 6562.3}, {"WAVELNTH": 6563.3}], r"\(6562.3, 6563.3\), and no header"),
+        ([{"WAVELNTH": 6562.8}] * 2, "2 of them are at the centre"),
+    ],
+)
+def test_extensions_that_cannot_be_told_apart_are_refused(counts, tmp_path, headers, cause):
+    path = write_extensions(tmp_path / "two.fits", [counts, np.roll(counts, 9, axis=1)], headers)
+    with pytest.raises(ea.InputError, match=cause):
+        ea.read_frame(path)
+
+
+def test_masks_errors_and_copies_beside_a_frame_are_no_rivals(counts, plain, tmp_path):
+    planes = [3 * counts, np.sqrt(abs(counts)), (counts > 1000).astype("u1"), 3 * counts]
+    path = write_extensions(tmp_path / "sun.fits", planes, [{}, {"EXTNAME": "ERR"}, {}, {}])
+    assert_shows(path, plain)

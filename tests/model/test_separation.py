@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from napari_edgeattnet.filaments import Box
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.card import UNTRAINED
+from napari_edgeattnet.model.card import UNTRAINED, Scorer
 from napari_edgeattnet.model.library import model_path, read_card
 from napari_edgeattnet.model.separate import Separation
 
@@ -108,3 +108,15 @@ def test_no_two_proposals_are_one_place_at_two_thresholds(frame, seed):
     found = Separation(probability, stages, card.but(scorer=card.scorer.but(least=0))).proposals
     assert len(found) > 5
     assert all(first.mask.iou(second.mask) < 0.1 for first, second in combinations(found, 2))
+
+
+@pytest.mark.parametrize("has_scorer", [False, True])
+def test_what_only_the_limb_costs_is_out_of_scope(frame, has_scorer):
+    scorer = Scorer(weights={"constant": 1, "mu": 3, "size": 1}, least=0.2)
+    card = UNTRAINED["compact"].model_copy(update={"scorer": scorer if has_scorer else None})
+    probability = np.zeros(frame.shape, np.float32)
+    probability[1020:1030, 1000:1040] = probability[1020:1030, 1830:1870] = 0.99
+    probability[800:810, 1000:1011] = 0.99  # too small anywhere
+    found = Separation(probability, Stages(frame), card)
+    assert [one.mask.box.origin[0] for one in found.proposals] == [1000]
+    assert [one.mask.box.origin[0] for one in found.out_of_scope] == [1830]

@@ -10,8 +10,11 @@ from napari_edgeattnet.filaments.edits.verdicts import (
     accept_outlines,
     approve,
     delete,
+    set_basis,
     set_class,
+    set_note,
     set_scope,
+    set_type,
 )
 
 __all__ = [
@@ -34,8 +37,11 @@ __all__ = [
     "redraw",
     "remove_barb",
     "reset_spine",
+    "set_basis",
     "set_class",
+    "set_note",
     "set_scope",
+    "set_type",
     "split",
     "tighten",
 ]

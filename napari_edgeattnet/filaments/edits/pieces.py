@@ -84,6 +84,10 @@ def merge(
     whole = bridged(first.mask, second.mask, contrast, _BRIDGE_WIDTH) - (avoid - both)
     marks = first.marked_barbs + second.marked_barbs
     merged = keeper.reshaped(whole, marked_barbs=marks, in_scope=first.in_scope or second.in_scope)
+    merged = merged.updated(
+        type=keeper.type or other.type,
+        note="; ".join(dict.fromkeys(filter(None, (keeper.note, other.note)))),
+    )
     if keeper.spine_by.is_suggested and other.spine_by.is_suggested:
         return merged
     ways = (

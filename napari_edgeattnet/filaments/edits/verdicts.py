@@ -1,10 +1,13 @@
 """A person's decisions about filaments."""
 
 from dataclasses import replace
+from enum import StrEnum
 
+from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments.chirality import Chirality
 from napari_edgeattnet.filaments.filament import Decider, Filament
 from napari_edgeattnet.filaments.labels import Labels
+from napari_edgeattnet.filaments.remarks import LONGEST_NOTE, Basis, FilamentType
 
 
 def accept(filament: Filament) -> Filament:
@@ -71,6 +74,63 @@ def set_scope(filament: Filament, in_scope: bool) -> Filament:
     Filament
     """
     return filament.updated(in_scope=in_scope)
+
+
+def set_type(filament: Filament, kind: FilamentType | str | None) -> Filament:
+    """Say where in the Sun's field a filament lies.
+
+    Parameters
+    ----------
+    filament : Filament
+    kind : str or None
+        "active region", "intermediate", "quiescent" or "polar crown". None takes it back.
+
+    Returns
+    -------
+    Filament
+    """
+    return filament.updated(type=_one_of(FilamentType, kind))
+
+
+def set_basis(filament: Filament, basis: Basis | str | None) -> Filament:
+    """Say what a filament's class was read from.
+
+    Parameters
+    ----------
+    filament : Filament
+    basis : str or None
+        "barbs", "threads", "fibrils", "arcade", "footpoints", "other frames" or "other".
+        None takes it back.
+
+    Returns
+    -------
+    Filament
+    """
+    return filament.updated(basis=_one_of(Basis, basis))
+
+
+def set_note(filament: Filament, note: str) -> Filament:
+    """Keep a person's own words with a filament.
+
+    Parameters
+    ----------
+    filament : Filament
+    note : str
+        Up to 2,000 characters. An empty one takes it back.
+
+    Returns
+    -------
+    Filament
+    """
+    if len(note) > LONGEST_NOTE:
+        raise InputError(f"A note can have {LONGEST_NOTE} characters, and this has {len(note)}.")
+    return filament.updated(note=note.strip())
+
+
+def _one_of[Word: StrEnum](words: type[Word], word: str | None) -> Word | None:
+    if word and word not in words:
+        raise InputError(f"{word!r} is none of {', '.join(words)}.")
+    return words(word) if word else None
 
 
 def delete(labels: Labels, filament: Filament) -> Labels:
