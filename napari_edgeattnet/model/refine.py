@@ -12,7 +12,7 @@ from napari_edgeattnet.model.card import FULL_DETAIL, HELPERS, REFINER
 from napari_edgeattnet.model.strip import Strip
 lazy from napari_edgeattnet.model.inference import Model
 
-FLIPS = ((), (-2, -1), (-2,), (-1,))  # the answers to a strip and its mirror images are averaged
+FLIPS = ((), (-2, -1), (-2,), (-1,))  # the axes of each mirror image of a strip
 _APART = 3  # a tip is the likeliest place within this many pixels
 _ROOT_UNIT = 10  # pixels
 
@@ -43,12 +43,14 @@ class Refinement:
         return np.stack([self.strip.points_back(roots), self.strip.points_back(tips)], axis=1)
 
 
-def refine(model: Model, stages: Stages, line: np.ndarray) -> Refinement:
+def refine(model: Model, stages: Stages, line: np.ndarray, *, mirrors: bool) -> Refinement:
+    """Averaging over `mirrors` takes four times as long. It steadies the tips, not the outline."""
+    flips = FLIPS if mirrors else FLIPS[:1]
     strip = Strip.along(line, pixel_size(stages.frame, FULL_DETAIL), HELPERS[REFINER].stride)
     inputs = strip.inputs(stages.contrast)
-    batch = np.stack([np.flip(inputs, axes) for axes in FLIPS])
+    batch = np.stack([np.flip(inputs, axes) for axes in flips])
     answers = model.run(REFINER, batch).filament.float().numpy()
-    return Refinement(strip, np.mean(list(map(flipped, answers, FLIPS)), axis=0))
+    return Refinement(strip, np.mean(list(map(flipped, answers, flips)), axis=0))
 
 
 def flipped(planes: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:

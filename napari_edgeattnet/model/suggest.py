@@ -25,7 +25,7 @@ def barbs_to_offer(
     frame, scale, spine = stages.frame, stages.frame.disk.scale, filament.spine
     known = [*filament.barbs, *filament.marked_barbs]  # the marks include those that were removed
     offers: list[Barb] = []
-    for root, tip in refine(model, stages, spine).barbs(least):
+    for root, tip in refine(model, stages, spine, mirrors=True).barbs(least):
         barb = _rooted(root, tip, filament, scale)
         if (
             barb

@@ -16,7 +16,7 @@ def trace_mask(model: Model, stages: Stages, stroke: np.ndarray, avoid: Mask = N
     """The pixels of the filament along a stroke: one piece, outside `avoid` where that allows."""
     frame = stages.frame
     stroke = _on_disk(frame, stroke)
-    refined = refine(model, stages, stroke)
+    refined = refine(model, stages, stroke, mirrors=False)
     box = refined.strip.box
     found = Mask.of((refined.logits > 0) & box.cut(stages.on_disk), box) - avoid
     line = curves.resampled(stroke, 4)
