@@ -14,7 +14,7 @@ from napari_edgeattnet.frames.names import FITS_SUFFIXES, frame_name
 from napari_edgeattnet.frames.orientation import UPRIGHT, Orientation
 from napari_edgeattnet.frames.pictures import picture_size, picture_time, read_picture
 from napari_edgeattnet.frames.screening import h_alpha_disk
-from napari_edgeattnet.frames.telescopes import GONG, telescope_of
+from napari_edgeattnet.frames.telescopes import GONG, SYNTHETIC, telescope_of
 from napari_edgeattnet.frames.times import Timing, as_utc, header_time, name_time
 lazy from napari_edgeattnet.frames.fits import fits_size, read_fits
 
@@ -66,8 +66,9 @@ class Frame:
     @property
     def caution(self) -> str | None:
         """What a person should know before trusting results on this frame."""
+        is_untested = self.telescope not in (GONG, SYNTHETIC)
         cautions = {
-            f"From an untested telescope ({self.telescope or 'unknown'}).": self.telescope != GONG,
+            f"From an untested telescope ({self.telescope or 'unknown'}).": is_untested,
             "It may be mirrored, so no chirality is suggested.": self.may_be_mirrored,
             "It is shown mirrored; chirality is the Sun's own.": self.is_mirrored,
             "Its file holds a larger image; save that as its own file.": self.is_thumbnail,

@@ -6,6 +6,7 @@ from napari_edgeattnet.frames.cards import Cards
 from napari_edgeattnet.frames.names import gong_time
 
 GONG, BIG_BEAR, KANZELHOEHE = "GONG", "Big Bear", "Kanzelhöhe"
+SYNTHETIC = "synthetic Sun"  # made here, in the likeness of GONG's frames
 _SIGNS = frozendict({BIG_BEAR: r"BBSO|BIG ?BEAR", KANZELHOEHE: r"KANZ|\bKSO\b|\bKHPI\b"})
 
 

@@ -1,5 +1,6 @@
 """A generated H-alpha Sun, in detector counts like GONG's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -14,9 +15,10 @@ from napari_edgeattnet.files import replacing
 from napari_edgeattnet.frames import Disk, Frame
 from napari_edgeattnet.frames.disk import GONG_RADIUS
 from napari_edgeattnet.frames.rendering import DISK_CENTRE_COUNTS, render_counts
+from napari_edgeattnet.frames.telescopes import SYNTHETIC
 from napari_edgeattnet.synthetic.filament import KnownFilament, generate_filament, warped
 
-TELESCOPE = "synthetic Sun"
+_MOTTLES = ((4, 0.007), (8, 0.016), (17, 0.011), (45, 0.005))
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,10 @@ class Sun:
     sunspots: list[np.ndarray]  # x, y
 
     def frame(self) -> Frame:
-        return Frame(self.name, render_counts(self.counts), self.disk, telescope=TELESCOPE)
+        return Frame(self.name, render_counts(self.counts), self.disk, telescope=SYNTHETIC)
 
     def write_fits(self, path: Path, time: datetime | None = None) -> None:
-
-        header = fits.Header({"TELESCOP": TELESCOPE, "CTYPE1": "HPLN-TAN", "CTYPE2": "HPLT-TAN"})
+        header = fits.Header({"TELESCOP": SYNTHETIC, "CTYPE1": "HPLN-TAN", "CTYPE2": "HPLT-TAN"})
         if time:
             header["DATE-OBS"] = time.isoformat()
         with replacing(path) as stream:
@@ -69,7 +70,7 @@ def generate_sun(
             taken.append(new.mask)
             known.append(_later(new, disk, hours) if hours else new)
     sunspots = [_turned(disk, spot, hours) for spot in sunspots]
-    surface = _chromosphere(disk, side, random)
+    surface = 1 + on_sphere(_MOTTLES, disk, side, random)
     for spot in sunspots:
         _add_active_region(surface, spot, disk.scale, random)
     for filament in known:
@@ -101,20 +102,22 @@ def _later(known: KnownFilament, disk: Disk, hours: float) -> KnownFilament:
     return replace(known, mask=mask, spine=turn(known.spine), barbs=barbs)
 
 
-def _noise(shape: tuple[int, ...], grain: float, random: np.random.Generator) -> np.ndarray:
+def noise(shape: tuple[int, ...], grain: float, random: np.random.Generator) -> np.ndarray:
+    """Smooth noise, with blotches about `grain` pixels wide."""
     cells = random.standard_normal([int(side / grain) + 2 for side in shape], np.float32)
     return cv2.resize(cells, shape[::-1], interpolation=cv2.INTER_CUBIC)
 
 
-def _chromosphere(disk: Disk, side: int, random: np.random.Generator) -> np.ndarray:
-    """Mottles and network, laid on the sphere so that they are foreshortened at the limb."""
+def on_sphere(
+    layers: Iterable[tuple[float, float]], disk: Disk, side: int, random: np.random.Generator
+) -> np.ndarray:
+    """Layers of noise, each of a grain and a size, that are foreshortened at the limb."""
     flat = (int(np.pi * disk.radius),) * 2
-    layers = ((4, 0.007), (8, 0.016), (17, 0.011), (45, 0.005))
-    texture = sum(size * _noise(flat, grain * disk.scale, random) for grain, size in layers)
+    texture = sum(size * noise(flat, grain * disk.scale, random) for grain, size in layers)
     radial = np.clip(disk.distances((side, side)) / disk.radius, 1e-6, 1)
     offsets, stretch = np.arange(side, dtype=np.float32) - disk.x, np.arcsin(radial) / radial
     x, y = (np.float32(flat[0] / 2) + stretch * axis for axis in (offsets, offsets[:, None]))
-    return 1 + cv2.remap(np.asarray(texture), x, y, cv2.INTER_LINEAR)
+    return cv2.remap(np.asarray(texture), x, y, cv2.INTER_LINEAR)
 
 
 def _add_active_region(
@@ -122,7 +125,7 @@ def _add_active_region(
 ) -> None:
     box = Box.around(centre[None]).grown(160 * scale).overlap(Box.of_frame(surface.shape))
     radius = Disk(centre[0], centre[1], 0).distances(box.shape, box.origin) / scale
-    plage = np.exp(-((radius / 55) ** 2)) * np.exp(0.6 * _noise(box.shape, 14 * scale, random))
+    plage = np.exp(-((radius / 55) ** 2)) * np.exp(0.6 * noise(box.shape, 14 * scale, random))
     size = random.uniform(6, 9)
     spot = 0.17 * expit(size - radius) + 0.1 * expit((1.9 * size - radius) / 1.5)
     surface[box.slices] *= (1 + 0.15 * plage * expit((radius - 2.5 * size) / 4)) * (1 - spot)
@@ -133,7 +136,7 @@ def _add_filament(
 ) -> None:
     box = mask.box.grown(10 * scale).overlap(Box.of_frame(surface.shape))
     shape = cv2.GaussianBlur(mask.within(box).astype(np.float32), (0, 0), 2 * scale)
-    opacity = random.uniform(0.13, 0.2) * (1 + 0.16 * _noise(box.shape, 12 * scale, random))
+    opacity = random.uniform(0.13, 0.2) * (1 + 0.16 * noise(box.shape, 12 * scale, random))
     part = surface[box.slices]
     part += 0.5 * shape * (1 - part) - shape * opacity
 
