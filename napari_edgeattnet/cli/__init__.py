@@ -6,7 +6,16 @@ import sys
 
 import typer
 
-from napari_edgeattnet.cli import catalog, evaluate, fetch, projects, reproduce, segment, train
+from napari_edgeattnet.cli import (
+    catalog,
+    evaluate,
+    fetch,
+    projects,
+    reproduce,
+    segment,
+    team,
+    train,
+)
 from napari_edgeattnet.cli.terminal import complain
 from napari_edgeattnet.errors import InputError
 
@@ -25,6 +34,8 @@ app.command()(reproduce.reproduce)
 app.command("import")(projects.import_labels)
 app.command()(projects.export)
 app.command()(projects.agreement)
+app.command()(team.assign)
+app.command()(team.progress)
 app.command()(catalog.catalog)
 app.command()(fetch.fetch)
 

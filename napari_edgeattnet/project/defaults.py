@@ -89,6 +89,7 @@ def _merge(source: Project, target: Project) -> None:
             both = list(dict.fromkeys([*target.listing.files(new), *files]))
             listed.frames[new] = target.listing.entry_with(new, both)
             listed.frames[new].north_up |= source.listing.is_north_up(name)
+    target.assignments.take_in(source.assignments, names)
     with source.listing.changing() as listed:
         listed.merged_into = target.folder.name
 

@@ -8,6 +8,7 @@ from napari_edgeattnet.coco import Record, State
 from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.files import safe_name, stamp_of, user_folder
+from napari_edgeattnet.project.assignments import Assignments
 from napari_edgeattnet.project.listing import Listing
 from napari_edgeattnet.project.people import People
 from napari_edgeattnet.project.records import ConflictedCopy, FrameRecords, Saved
@@ -31,6 +32,7 @@ class Project:
             self.folder = self.folder.with_name(successor)
             self.listing = Listing(self.folder)
         self.people = People(self.folder / "people")
+        self.assignments = Assignments(self.folder / "assignments", self.people)
         self.context = self.folder / "context"  # frames to look at, which are not in the queue
 
     @classmethod

@@ -117,6 +117,15 @@ class Verdict(Stored):
         return self.model_copy(update=about)
 
 
+class Assignment(Stored):
+    """Frames that a lead gave to people, or took back. It is never changed."""
+
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    number: int  # later ones have higher numbers
+    frames: dict[str, list[str]]  # by person
+    is_withdrawal: bool = False
+
+
 class Person(Stored):
     name: str  # as it was first spelled
 

@@ -1,7 +1,7 @@
-"""Filaments across frames, for a physicist to approve or reclassify."""
+"""Filaments across frames, for a physicist to approve, reclassify or send back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -28,10 +28,14 @@ class Item:
     chirality: Chirality = Chirality.UNIDENTIFIABLE
     class_by: Decider = Decider.IMPORTED
     is_approved: bool = False
+    is_sent_back: bool = False
 
-    def update(self, filament: Filament, revision: int) -> Item:
+    def update(self, filament: Filament, saved: Saved) -> Item:
         self.chirality, self.class_by = filament.chirality, filament.class_by
-        self.is_approved, self.revision = filament.approved_by is not None, revision
+        self.is_approved, self.revision = filament.approved_by is not None, saved.revision
+        self.is_sent_back = any(
+            one.is_open and one.filament == self.id for one in saved.record.comments
+        )
         return self
 
 
@@ -67,9 +71,7 @@ class Gallery:
             headers = (one for one in self._project.headers(frame) if one.state.is_finished)
             self._items[frame] = {
                 saved.record.author: [
-                    Item(frame, saved.record.author, one.id, one.outline.area).update(
-                        one, saved.revision
-                    )
+                    Item(frame, saved.record.author, one.id, one.outline.area).update(one, saved)
                     for one in saved.reviewed.labels.in_scope
                 ]
                 for saved in self._project.load_all(headers)
@@ -83,27 +85,50 @@ class Gallery:
 
     def approve(self, items: Sequence[Item], chirality: Chirality | None = None) -> None:
         """One step. A done record is approved with its last filament, unless a rival is."""
+        self._step(items, partial(self._approve, chirality))
+
+    def send_back(self, items: Sequence[Item], text: str) -> None:
+        """One step. Their records go back to the annotators, with the comment pinned to each."""
+        self._step(items, partial(self._send_back, text))
+
+    def _step(
+        self, items: Sequence[Item], give: Callable[[Key, Saved, list[Item]], Iterator[str | None]]
+    ) -> None:
+        """`give` gives verdicts on some items of one record, and yields their ids."""
         step: list[tuple[Key, str]] = []
         by_record = defaultdict(list)
         for item in items:
             by_record[item.frame, item.annotator].append(item)
         try:
             for key, own in by_record.items():
-                step += [(key, given) for given in self._approve(key, own, chirality)]
+                seen = self._show(key, expected=own[0].revision)
+                self.changed_frames.add(key[0])
+                for given in filter(None, give(key, seen, own)):
+                    step.append((key, given))
+                self._show(key)
         finally:
             self._steps += [step] if step else []
 
-    def _approve(self, key: Key, items: list[Item], chirality: Chirality | None) -> list[str]:
-        records, seen = self._project.records(key[0]), self._show(key, expected=items[0].revision)
+    def _approve(
+        self, chirality: Chirality | None, key: Key, seen: Saved, items: list[Item]
+    ) -> Iterator[str | None]:
+        records = self._project.records(key[0])
         filaments = ((seen.record.labels.find(item.id), item) for item in items)
         classes = {digest_of(one): chirality or item.chirality for one, item in filaments if one}
         verdict = Verdict(kind=Kind.CLASSES, reviewer=self._reviewer, classes=classes)
-        given = [records.give(verdict, seen.header)]
-        self.changed_frames.add(key[0])
+        yield records.give(verdict, seen.header)
         if all(one.approved_by for one in self._show(key).reviewed.labels.in_scope):
             approval = Verdict(kind=Kind.APPROVAL, reviewer=self._reviewer)
-            given.append(records.give(approval, seen.header, unless_approved=True))
-        return list(filter(None, given))
+            yield records.give(approval, seen.header, unless_approved=True)
+
+    def _send_back(
+        self, text: str, key: Key, seen: Saved, items: list[Item]
+    ) -> Iterator[str | None]:
+        for item in items:
+            verdict = Verdict(
+                kind=Kind.RETURN, reviewer=self._reviewer, text=text, filament=item.id
+            )
+            yield self._project.records(key[0]).give(verdict, seen.header)
 
     def undo(self) -> None:
         """Withdraw this reviewer's own last step, whatever others have done since."""
@@ -119,7 +144,7 @@ class Gallery:
         saved = self._project.load(frame, author)
         for item in self._items[frame].get(author, ()) if saved else ():
             if saved and (filament := saved.reviewed.labels.find(item.id)):
-                item.update(filament, saved.revision)
+                item.update(filament, saved)
         if saved is None or expected not in (None, saved.revision):
             raise InputError(f"{frame}: its labels have changed since they were shown. Look again.")
         return saved

@@ -242,3 +242,23 @@ def test_two_processes_killed_at_random_lose_no_finished_edit(labelled, files, r
     kept = labelled.load(files[0].stem, "ada").record.labels.filaments[0].track.split()
     assert len(finished) >= kills
     assert {line.strip() for line in finished} <= set(kept)
+
+
+def test_the_gallery_sends_back_with_a_pinned_comment_and_undoes_it(team, files):
+    gallery = Gallery(team, "vera")
+    gallery.load(team.frames())
+    first, second, *rest = gallery.shown("All filaments", "grace", "By time")
+    with pytest.raises(InputError, match="needs a reason"):
+        gallery.send_back([first], " ")
+    gallery.send_back([second], "This barb is a fibril")
+    assert [one.is_sent_back for one in (first, second)] == [False, True]
+    gallery.approve([first, second, *rest])
+    record = team.load(files[0].stem, "grace").record
+    assert record.state is State.SENT_BACK
+    assert [(one.text, one.filament) for one in record.comments] == [
+        ("This barb is a fibril", second.id)
+    ]
+    gallery.undo()
+    gallery.undo()
+    assert team.load(files[0].stem, "grace").record.state is State.DONE
+    assert not second.is_sent_back
