@@ -25,6 +25,7 @@ LEVELS = (0.05, 0.2, 0.5, 0.8, 0.95)
 SPECK, SMALLEST = 60, 100  # the least area of a piece, and of a candidate
 _TYPICAL_AREA, _TYPICAL_SPAN = 1500, 100
 _RING = 3  # the width of a piece's surroundings
+_MOST_COVERED = 0.15  # of the disk; the busiest labelled Sun has a sixth of that
 
 
 class Piece(NamedTuple):
@@ -94,16 +95,24 @@ def nested_groups(probability: np.ndarray, stages: Stages, widest: float) -> Ite
     """`widest` is the gap across which pieces may join, in GONG pixels."""
     disk = stages.frame.disk
     speck, widest = SPECK * disk.scale**2, widest * disk.scale
-    lowest = Mask.of(probability > LEVELS[0]).pieces(speck)
+    cuts = ((level, pieces_above(level, probability, disk)) for level in LEVELS)
+    first, lowest = next((cut for cut in cuts if cut[1]), (1, []))
     for masks in linked_groups(lowest, probability, widest, link=0):
         pieces = region = [Piece.of(mask, probability, stages) for mask in masks]
-        for level in LEVELS:
-            if level > LEVELS[0]:
+        for level in LEVELS[LEVELS.index(first) :]:
+            if level > first:
                 masks = [one for mask in masks for one in _above(level, probability, mask, speck)]
                 pieces = [Piece.of(mask, probability, stages) for mask in masks]
             for places in joinings(masks, probability, widest):
                 if sum(pieces[place].area for place in places) >= SMALLEST * disk.scale**2:
                     yield Group([pieces[place] for place in places], region, disk)
+
+
+def pieces_above(level: float, probability: np.ndarray, disk: Disk) -> list[Mask]:
+    """None at a level where a poor model sees filaments everywhere, which would take minutes."""
+    mask = Mask.of(probability > level)
+    is_flooded = mask.area > _MOST_COVERED * math.pi * disk.radius**2
+    return [] if is_flooded else mask.pieces(least=SPECK * disk.scale**2)
 
 
 def _above(level: float, probability: np.ndarray, mask: Mask, speck: float) -> list[Mask]:

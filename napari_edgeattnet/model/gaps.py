@@ -10,6 +10,7 @@ from napari_edgeattnet.filaments import Mask, curves
 from napari_edgeattnet.filaments.channel import closest_points
 
 _LINK = 0.1
+_MOST_PIECES = 30  # of one filament
 
 
 class Gap(NamedTuple):
@@ -35,7 +36,7 @@ def joinings(pieces: list[Mask], probability: np.ndarray, widest: float) -> Iter
     yield from ([place] for place in range(len(pieces)))
     groups = DisjointSet(range(len(pieces)))
     for gap in _gaps(pieces, probability, widest):
-        if groups.merge(gap.first, gap.second):
+        if groups.merge(gap.first, gap.second) and groups.subset_size(gap.first) <= _MOST_PIECES:
             yield sorted(groups.subset(gap.first))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from napari_edgeattnet.filaments import Mask
 from napari_edgeattnet.filaments.channel import edge_depth, in_one_piece
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.candidates import SMALLEST, SPECK, Group, nested_groups
+from napari_edgeattnet.model.candidates import SMALLEST, Group, nested_groups, pieces_above
 from napari_edgeattnet.model.card import Card, Scorer
 from napari_edgeattnet.model.gaps import linked_groups
 
@@ -94,7 +94,7 @@ class Separation:
     def _above(self, level: float, taken: list[Candidate]) -> list[Candidate]:
         """The candidates at one threshold, of pieces that touch none that is taken."""
         scale = self._disk.scale
-        pieces = Mask.of(self._probability > level).pieces(least=SPECK * scale**2)
+        pieces = pieces_above(level, self._probability, self._disk)
         free = [piece for piece in pieces if not _overlaps(piece, taken)]
         return [
             self._candidate(group)

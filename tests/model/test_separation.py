@@ -120,3 +120,13 @@ def test_what_only_the_limb_costs_is_out_of_scope(frame, has_scorer):
     found = Separation(probability, Stages(frame), card)
     assert [one.mask.box.origin[0] for one in found.proposals] == [1000]
     assert [one.mask.box.origin[0] for one in found.out_of_scope] == [1830]
+
+
+def test_a_flooded_map_gives_only_what_stands_above_the_flood(frame, random):
+    stages = Stages(frame)
+    specks = cv2.GaussianBlur(random.standard_normal(frame.shape, np.float32), (0, 0), 3)
+    probability = np.float32(0.4) * (specks > 0.5 * specks.std()) * stages.on_disk
+    probability[1020:1030, 900:1200] = 0.99
+    found = Separation(probability, stages, read_card(model_path(None)))
+    assert [one.mask.area for one in found.proposals] == [3000]
+    assert found.faint == []
