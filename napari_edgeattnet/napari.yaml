@@ -28,13 +28,34 @@ contributions:
   readers:
     - command: napari-edgeattnet.reader
       accepts_directories: true
-      # The reader declines JSON files that are not COCO.
+      # Only what is ours; the Review dock opens any other picture or label file. napari lowers a
+      # pattern's case but not a name's, so a capital letter is matched as ? or [!a-z].
       filename_patterns:
-        ["*.fits", "*.fts", "*.fit", "*.fz", "*.gz", "*.jpeg", "*.jpg", "*.png", "*.tif", "*.tiff", "*.json"]
+        - "*.fits"
+        - "*.fts"
+        - "*.fit"
+        - "*.fits.fz"
+        - "*.fts.fz"
+        - "*.fit.fz"
+        - "*.fits.gz"
+        - "*.fts.gz"
+        - "*.fit.gz"
+        - "*[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]?h*.jpg"
+        - "*[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]?h*.jpeg"
+        - "*[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]?h*.png"
+        - "*[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]?h*.tif"
+        - "*[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]?h*.tiff"
+        - "*project.json"
+        - "*ilament*.json"
+        - "*label*.json"
+        - "*annotation*.json"
+        - "*coco*.json"
+        - "*agfilo*.json"
+        - "*[!a-z][!a-z][!a-z][!a-z]i[!a-z][!a-z]*.json" # MAGFiLO
   writers:
     - command: napari-edgeattnet.writer
       display_name: MAGFiLO COCO
-      layer_types: ["image*", "labels*", "vectors*"]
+      layer_types: ["image*", "labels*"]
       filename_extensions: [".json"]
   sample_data:
     # A sample made by a function must return new layers, so this one goes through the reader.

@@ -18,7 +18,7 @@ from napari_edgeattnet.wording import counted
 
 def selected(editor: Editor) -> Filament:
     if editor.selected is None:
-        raise InputError("Select a filament first: click it, or press the down arrow.")
+        raise InputError("Select a filament first: click it, or press <key:next_filament>.")
     return editor.selected
 
 
@@ -61,7 +61,9 @@ def _move_on(editor: Editor) -> str:
     select_next(editor, pending_only=True)
     waiting = len(editor.labels.pending)
     return (
-        f"{waiting} to go." if waiting else "All checked. Add any that were missed, then press D."
+        f"{waiting} to go."
+        if waiting
+        else "All checked. Add any that were missed, then press <key:done>."
     )
 
 
@@ -83,12 +85,12 @@ def toggle_done(editor: Editor, *, blind: bool = False, despite_faults: bool = F
     broken = sum(fault.fix is not None for _, fault in editor.faults())
     if broken and not despite_faults:
         raise InputError(
-            f"{counted(broken, 'check')} to fix first, with F. Shift+D finishes anyway."
+            f"{counted(broken, 'check')} to fix first, with <key:fix>. <key:done_anyway> finishes anyway."
         )
     editor.commit("done", edits.accept_outlines(labels), move=Move.FINISH)
     unseen = sum(one.class_by is Decider.MODEL for one in labels.in_scope)
     kept = f"; {counted(unseen, 'filament')} kept the model's class" if unseen else ""
-    return f"Frame done{kept}. The right arrow goes on."
+    return f"Frame done{kept}. <key:next_frame> goes on."
 
 
 def fix_fault(editor: Editor) -> str:

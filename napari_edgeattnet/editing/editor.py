@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -23,6 +22,7 @@ from napari_edgeattnet.frames import Stages, frame_name
 from napari_edgeattnet.project import Project, open_frame
 from napari_edgeattnet.project.records import StaleError
 from napari_edgeattnet.project.workflow import Move, Progress, takes_proposals
+from napari_edgeattnet.tasks import Tasks
 
 _LONGEST_PAUSE = 60  # seconds between two edits that still count as work
 
@@ -44,6 +44,7 @@ class Editor:
         self._faults: WeakKeyDictionary[Filament, list[Fault]] = WeakKeyDictionary()
         self._selected_id: str | None = None
         self._ghosts: Ghosts | None = None
+        self._faint: tuple[Labels | None, Analysis | None, list[Filament]] = None, None, []
         self._ringed: Barb | Filament | None = None
         self.last_candidate: Filament | None = None  # that was stepped to
         self._start()
@@ -136,19 +137,19 @@ class Editor:
         if self._ghosts and self.selected:
             self._ghosts.find(self.selected)
 
-    def poll_ghosts(self, worker: Executor) -> None:
+    def poll_ghosts(self, tasks: Tasks) -> None:
         """Like `find_ghosts`, but without waiting: they show after a later call."""
-        if self._ghosts and self._ghosts.poll(self.selected, worker):
+        if self._ghosts and self._ghosts.poll(self.selected, tasks):
             self.changed.emit()
 
     @property
     def faint(self) -> list[Filament]:
         """What the model half sees, and the labels do not have."""
-        return [
-            one
-            for one in (self.analysis.faint if self.analysis else ())
-            if not self.labels.covers(one)
-        ]
+        labels, analysis = self.labels, self.analysis
+        if self._faint[0] is not labels or self._faint[1] is not analysis:
+            found = [one for one in (analysis.faint if analysis else ()) if not labels.covers(one)]
+            self._faint = labels, analysis, found
+        return self._faint[2]
 
     def filament_at(self, point: np.ndarray, reach: float = 0) -> Filament | None:
         """The nearest filament within reach. Ties go to the selected one, then the smaller."""

@@ -40,7 +40,11 @@ class Gesture:
     is_quick: bool = True  # enough to work out while the mouse moves
 
     def apply(self, editor: Editor) -> str:
-        new, labels = self.result(), editor.labels
+        return self.commit(editor, self.result())
+
+    def commit(self, editor: Editor, new: list[Filament]) -> str:
+        """`new` is the result, which may have been worked out on another thread."""
+        labels = editor.labels
         if not self.old:
             labels = labels.adding(*new)
         elif not new:
@@ -57,14 +61,18 @@ def click(editor: Editor, point: np.ndarray, reach: float) -> str:
     """Take a ghost or a faint candidate, or select what is there."""
     if ghost := ghost_at(editor, point, reach):
         return commands.take_ghost(editor, ghost)
-    filament = editor.filament_at(point, reach)
-    faint = nearest(editor.faint, point, reach)
-    if faint and not (
-        filament and filament.mask.distance_to(point) <= faint.mask.distance_to(point)
-    ):
+    if faint := candidate_at(editor, point, reach):
         return commands.take_candidate(editor, faint)
-    editor.select(filament)
+    editor.select(editor.filament_at(point, reach))
     return ""
+
+
+def candidate_at(editor: Editor, point: np.ndarray, reach: float) -> Filament | None:
+    """The faint candidate that is nearer to a point than any filament."""
+    faint = nearest(editor.faint, point, reach)
+    if faint and editor.filament_at(point, faint.mask.distance_to(point)) is None:
+        return faint
+    return None
 
 
 def ghost_at(editor: Editor, point: np.ndarray, reach: float) -> Barb | None:
@@ -142,7 +150,7 @@ def shape(editor: Editor, stroke: np.ndarray, reach: float, force: Force | None 
             raise InputError("Draw that on a filament's outline.")
         return _on_outline(editor, course, force)
     is_edge = bool(course and not force and course.follows_edge)
-    held = None if force else _held_tip(editor, stroke[0], reach)
+    held = None if force else tip_at(editor, stroke[0], reach)
     if held and not (is_edge and len(stroke) > 2 * curves.length(held[1].line)):
         owner, barb = held
         avoid = editor.neighbours_of(owner, near=near)
@@ -204,7 +212,7 @@ def _beside(editor: Editor, stroke: np.ndarray) -> Filament | None:
     )
 
 
-def _held_tip(editor: Editor, point: np.ndarray, reach: float) -> tuple[Filament, Barb] | None:
+def tip_at(editor: Editor, point: np.ndarray, reach: float) -> tuple[Filament, Barb] | None:
     held = barb_at(editor, point, reach)
     grip = held and min(max(reach, 3), curves.length(held[1].line) / 2)
     return held if held and grip and np.linalg.norm(point - held[1].tip) <= grip else None
@@ -249,7 +257,9 @@ def _followed(editor: Editor, stroke: np.ndarray) -> Filament | None:
 
 def _traced(editor: Editor, stroke: np.ndarray, *own: Filament) -> Mask:
     if editor.analysis is None:
-        raise InputError("Tracing needs the model, which is not ready; paint with N instead.")
+        raise InputError(
+            "Tracing needs the model, which is not ready; paint with <key:new> instead."
+        )
     return editor.analysis.trace(
         stroke, editor.neighbours_of(*own, near=Box.around(stroke).grown(80))
     )

@@ -1,6 +1,6 @@
 """Ghosts: the barbs that the model offers for a filament, until a person takes them."""
 
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from napari_edgeattnet.editing.analysis import Analysis
 from napari_edgeattnet.filaments import Barb, Filament, Labels, curves
 from napari_edgeattnet.filaments.barb_shapes import barb_near
 from napari_edgeattnet.filaments.edits.barbs import is_buried
+from napari_edgeattnet.tasks import Tasks
 
 
 class _Search(NamedTuple):
@@ -42,8 +43,8 @@ class Ghosts:
         if not self._are_known(filament):
             self._found[filament.id] = filament, self._seek(filament)
 
-    def poll(self, filament: Filament | None, worker: Executor) -> bool:
-        """Have a worker seek them, unless they are known. True when some have arrived."""
+    def poll(self, filament: Filament | None, tasks: Tasks) -> bool:
+        """Have a task seek them, unless they are known. True when some have arrived."""
         search = self._search
         if search and search.found.done():
             # A network that fails is not asked again; it has its say when a person traces.
@@ -53,7 +54,7 @@ class Ghosts:
                 self._found[search.filament.id] = search.filament, found
                 return True
         elif filament and not search and not self._are_known(filament):
-            self._search = _Search(filament, worker.submit(self._seek, filament))
+            self._search = _Search(filament, tasks.start(lambda _: self._seek(filament)).future)
         return False
 
     def _are_known(self, filament: Filament) -> bool:

@@ -11,15 +11,15 @@ from napari_edgeattnet.filaments import Barb, Filament
 def step_barb(editor: Editor, step: int) -> str:
     barbs = commands.selected(editor).barbs
     if not barbs:
-        raise InputError("This filament has no barbs. Add one with W, dragging outwards.")
-    return f"Barb {_ring_next(editor, barbs, step)}. X removes it, U marks it uncertain."
+        raise InputError("This filament has no barbs. Add one with <key:shape>, dragging outwards.")
+    return f"Barb {_ring_next(editor, barbs, step)}. <key:remove_barb> removes it, <key:doubt_barb> doubts it."
 
 
 def on_barb(editor: Editor, command: Callable[[Editor, Filament, Barb], str]) -> str:
     """Act on the ringed barb. If that removes it, the next one is ringed."""
     filament, barb = commands.selected(editor), editor.ringed
     if not isinstance(barb, Barb) or barb not in filament.barbs:
-        raise InputError("Step to a barb first, with J.")
+        raise InputError("Step to a barb first, with <key:next_barb>.")
     outcome = command(editor, filament, barb)
     editor.ring(next(iter(commands.selected(editor).barbs[filament.barbs.index(barb) :]), None))
     return outcome
@@ -32,8 +32,8 @@ def step_offer(editor: Editor, step: int) -> str:
     if editor.selected:
         editor.find_ghosts()
         if not editor.ghosts:
-            raise InputError("No barb is suggested here. Esc, then Z, goes to faint candidates.")
-        return f"Suggested barb {_ring_next(editor, editor.ghosts, step)}. B takes it."
+            raise InputError("No barb is suggested for this filament.")
+        return f"Suggested barb {_ring_next(editor, editor.ghosts, step)}. <key:take_suggestion> takes it."
     if not editor.faint:
         raise InputError("This frame has no faint candidates left.")
     # The last one may have been taken since, and the round goes on from there.
@@ -42,7 +42,7 @@ def step_offer(editor: Editor, step: int) -> str:
     candidate = next(one for one in order[place:] + order[:place] if one in left)
     editor.last_candidate = candidate
     editor.ring(candidate)
-    return f"Faint candidate {left.index(candidate) + 1} of {len(left)}. B takes it."
+    return f"Faint candidate {left.index(candidate) + 1} of {len(left)}. <key:take_suggestion> takes it."
 
 
 def take_offer(editor: Editor) -> str:
@@ -51,11 +51,11 @@ def take_offer(editor: Editor) -> str:
     if isinstance(ringed, Filament):
         return commands.take_candidate(editor, ringed)
     if ringed is None or ringed not in ghosts:
-        raise InputError("Step to a suggestion first, with Z.")
+        raise InputError("Step to a suggestion first, with <key:next_suggestion>.")
     outcome = commands.take_ghost(editor, ringed)
     later = ghosts[ghosts.index(ringed) + 1 :]
     editor.ring(next((ghost for ghost in later if ghost in editor.ghosts), None))
-    return outcome + " B takes the next, Z passes over it." * bool(editor.ringed)
+    return outcome + " <key:take_suggestion> takes the next." * bool(editor.ringed)
 
 
 def _ring_next(editor: Editor, barbs: Sequence[Barb], step: int) -> str:

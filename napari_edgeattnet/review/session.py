@@ -1,10 +1,9 @@
 """A person going through a project's frames, with the next ones prepared in the background."""
 
 import getpass
-import threading
 import time
-from collections.abc import Collection
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Collection
+from concurrent.futures import wait
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,16 +16,16 @@ from napari_edgeattnet.errors import InputError, cause_of
 from napari_edgeattnet.project.folder import Project
 from napari_edgeattnet.review.comparison import Comparison
 from napari_edgeattnet.review.queue import Choice, Queue
+from napari_edgeattnet.tasks import Task, Tasks
 
 _NEIGHBOURS = (1, 2, -1)  # the other frames that are kept ready, most wanted first
 _HISTORIES_KEPT = 50
-_LONGEST_HOLD = 3  # seconds
 
 
 @dataclass
 class _Prepared:
-    editor: Future[Editor]
-    analysis: Future[Analysis]
+    editor: Task[Editor]
+    analysis: Task[Analysis]
     is_delivered: bool = False
 
     def cancel(self) -> None:
@@ -35,7 +34,7 @@ class _Prepared:
 
 
 class Session:
-    """Workers only fill futures. `poll` hands their results over, each to its own frame."""
+    """Tasks read frames and run the model. `poll` hands each result to its own frame."""
 
     frame_changed = Signal()
     changed = Signal()  # anything about the current frame
@@ -47,9 +46,11 @@ class Session:
         annotator: str | None = None,
         device: str | None = None,
         frames: Collection[str] = (),
-        is_held: bool = False,
+        tasks: Tasks | None = None,
     ) -> None:
-        """If it `is_held`, the model waits for the first `poll`, so the window shows sooner."""
+        """Go to the bookmark, or to one of `frames`. `tasks` are shared with a window."""
+        self.waits = True  # for a frame to be read; otherwise it is shown when it has been
+        self.tasks, self._owns_tasks = tasks or Tasks(), tasks is None
         self.project = project
         self.annotator = project.people.spelling((annotator or "").strip() or getpass.getuser())
         self.bookmark = project.bookmark(self.annotator)
@@ -59,14 +60,9 @@ class Session:
         self.choice = Choice()
         self.name, self.index = "", 0
         self.device = device
-        self._reader, self._analyser = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._prepared: dict[str, _Prepared] = {}
         self._histories: dict[str | None, History] = {}  # by the mark of the revision they end in
-        self._released = threading.Event()
-        self._analyser.submit(self._released.wait, _LONGEST_HOLD)
         self.refresh(frames)
-        if not is_held:
-            self._released.set()
 
     def refresh(self, frames: Collection[str] = ()) -> None:
         """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
@@ -102,6 +98,18 @@ class Session:
         self.go_to(self.names[self.index + by])
 
     def go_to(self, name: str) -> None:
+        self._when_read(name, lambda: self._show(name))
+
+    def _when_read(self, name: str, then: Callable[[], None]) -> None:
+        if name not in self._prepared:  # it need not queue behind the old place's neighbours
+            self._forget([other for other in self._prepared if other != self.name])
+        reading = self._prepare(name).editor.future
+        if self.waits or reading.done():
+            then()
+        else:
+            self.tasks.start(lambda _: wait([reading]), lambda _: then(), holds_input=True)
+
+    def _show(self, name: str) -> None:
         if self.editor:
             self.editor.changed.disconnect(self._on_change)
         if name not in self.names:
@@ -111,9 +119,8 @@ class Session:
         self.queue.reread(name)
         kept = [name, *self._neighbours]
         self._forget([other for other in self._prepared if other not in kept])
-        self._prepare(name)
         try:
-            editor = self._prepared[name].editor.result()
+            editor = self._prepare(name).editor.future.result()
             editor.catch_up()
             if self.bookmark.comparing:
                 self.comparison = Comparison(self.project, editor)
@@ -142,26 +149,29 @@ class Session:
     def is_analysing(self) -> bool:
         """Whether the model is still at work on the current frame."""
         prepared = self._prepared.get(self.name)
-        return bool(prepared and not prepared.analysis.done())
+        return bool(prepared and not prepared.analysis.future.done())
 
     def poll(self) -> None:
         """Give the current frame its proposals if they have arrived, and prepare others."""
-        self._released.set()
+        if self._owns_tasks:
+            self.tasks.deliver()
         self._deliver()
         if self.editor:
-            self.editor.poll_ghosts(self._analyser)
+            self.editor.poll_ghosts(self.tasks)
         for name in self._neighbours:  # not sooner, which would slow the painting of this frame
             self._prepare(name)
 
     def _deliver(self) -> None:
         prepared = self._prepared.get(self.name)
-        if not (self.editor and prepared and prepared.analysis.done()):
+        if not (self.editor and prepared and prepared.analysis.future.done()):
             return
         if prepared.is_delivered and not self.editor.awaits_proposals:
             return
         prepared.is_delivered = True
         try:
-            self.editor.receive(prepared.analysis.result(), renew=self.bookmark.model is not None)
+            self.editor.receive(
+                prepared.analysis.future.result(), renew=self.bookmark.model is not None
+            )
         except Exception as error:  # labelling by hand goes on, whatever stopped the model
             self.editor.receive(None, renew=False)
             self.problem = f"No proposals: {cause_of(error)}"
@@ -169,9 +179,8 @@ class Session:
 
     def wait(self) -> None:
         """Block until the current frame has its proposals."""
-        self._released.set()
         if prepared := self._prepared.get(self.name):
-            wait([prepared.analysis])
+            wait([prepared.analysis.future])
         self.poll()
 
     def switch_model(self, model: str) -> None:
@@ -190,7 +199,7 @@ class Session:
 
     def check_may_see_others(self) -> None:
         if self.bookmark.blind:
-            raise InputError("Blind mode hides other people's labels. Shift+H ends it.")
+            raise InputError("Blind mode hides other people's labels. <key:blind> ends it.")
 
     def set_comparing(self, comparing: bool) -> None:
         if comparing:
@@ -205,45 +214,57 @@ class Session:
         )
         self._forget(list(self._prepared))
         self._prepare(self.name, analysis if keep_analysis else None)
-        self.go_to(self.name)
-        if keep_analysis and analysis and self.editor and not _is_of(analysis, self.editor):
-            self.reopen(keep_analysis=False)  # the file has changed meanwhile
-        if selected and self.editor:
-            self.editor.select(self.editor.labels.nearest_to(selected))
+
+        def show() -> None:
+            self._show(self.name)
+            if keep_analysis and analysis and self.editor and not _is_of(analysis, self.editor):
+                self.reopen(keep_analysis=False)  # the file has changed meanwhile
+            elif selected and self.editor:
+                self.editor.select(self.editor.labels.nearest_to(selected))
+
+        self._when_read(self.name, show)
 
     def remember(self, **changes: object) -> None:
         self.bookmark = self.bookmark.model_copy(update=changes)
         self.project.set_bookmark(self.annotator, self.bookmark)
 
     def close(self) -> None:
-        self._released.set()
-        for pool in (self._analyser, self._reader):
-            pool.shutdown(cancel_futures=True)
+        self._forget(list(self._prepared))
+        if self._owns_tasks:
+            self.tasks.close(wait=True)
+
+    def keep_undo_of(self, closed: Session) -> None:
+        """So that opening more frames into a project does not end its frames' undo."""
+        if closed.annotator == self.annotator:
+            self._histories |= closed._histories
+            if editor := self.editor:
+                editor.history = self._histories.pop(_mark_of(editor), editor.history)
 
     def _on_change(self) -> None:
         self.queue.reread(self.name)
         self.changed.emit()
 
-    def _prepare(self, name: str, known: Analysis | None = None) -> None:
-        if name in self._prepared:
-            return
-        model, blind = self.bookmark.model, self.bookmark.blind
-        editor = self._reader.submit(Editor, self.project, name, self.annotator, blind)
-        if known:
-            analysis: Future[Analysis] = Future()
-            analysis.set_result(known)
-        else:
-            analysis = self._analyser.submit(
-                lambda: analyse(editor.result().stages, model, self.device)
+    def _prepare(self, name: str, known: Analysis | None = None) -> _Prepared:
+        if name not in self._prepared:
+            model, blind, start = self.bookmark.model, self.bookmark.blind, self.tasks.start
+            editor = start(
+                lambda _: Editor(self.project, name, self.annotator, blind), lane="reading"
             )
-        self._prepared[name] = _Prepared(editor, analysis)
+            analysis = start(
+                lambda _: known or analyse(editor.future.result().stages, model, self.device),
+                lane="" if known else "proposing",
+            )
+            if known:
+                wait([analysis.future])
+            self._prepared[name] = _Prepared(editor, analysis)
+        return self._prepared[name]
 
     def _forget(self, names: list[str]) -> None:
         """Let go of some frames' pixels, but keep their undo."""
         for name in names:
             prepared = self._prepared.pop(name)
             prepared.cancel()
-            opened = prepared.editor
+            opened = prepared.editor.future
             if opened.done() and not opened.cancelled() and not opened.exception():
                 editor = opened.result()
                 if len(editor.history) > 1 and _mark_of(editor):

@@ -1,1 +1,1 @@
-"""Layers, mouse tools and docks: the only place with napari or Qt."""
+"""The window: its state and commands, which know no Qt, and the canvas and docks that draw them."""

@@ -9,13 +9,12 @@ lazy from napari.utils.notifications import show_info
 
 from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.frames import find_frames, read_frame
-lazy from napari_edgeattnet.frames.names import is_frame_file
+lazy from napari_edgeattnet.frames.names import FITS_SUFFIXES, gong_time, is_frame_file
 lazy from napari_edgeattnet.project import Project, export_project
 lazy from napari_edgeattnet.synthetic import sample_folder
-lazy from napari_edgeattnet.ui.window import show_dock
-lazy from napari_edgeattnet.ui.workspace import Workspace
+lazy from napari_edgeattnet.ui.canvas.layers import PROJECT_KEY
+lazy from napari_edgeattnet.ui.host import Host
 
-PROJECT_KEY = "edgeattnet_project"  # in the metadata of our layers
 _SAMPLE = "edgeattnet://sample/synthetic-sun.fits"  # as in napari.yaml
 LayerData = list[tuple[Any, ...]]
 
@@ -30,12 +29,17 @@ def _paths(path: str | list[str]) -> list[Path]:
     return [Path(one) for one in (path if isinstance(path, list) else [path])]
 
 
-def _is_ours(path: Path) -> bool:
+def _is_our_frame(path: Path) -> bool:
+    is_solar = path.name.lower().endswith(FITS_SUFFIXES) or gong_time(path.name) is not None
+    return is_solar and is_frame_file(path)
 
+
+def _is_ours(path: Path) -> bool:
+    """GONG's names, FITS, label files and projects. The dock opens any other picture."""
     if path.is_dir():
-        return (path / "project.json").is_file() or any(map(is_frame_file, path.rglob("*")))
+        return (path / "project.json").is_file() or any(map(_is_our_frame, path.rglob("*")))
     if path.suffix.lower() != ".json" or not path.is_file():
-        return is_frame_file(path)
+        return _is_our_frame(path)
     with path.open("rb") as stream:
         start = stream.read(2**16).replace(b"\0", b"")
     marks = (b'"annotations"', b'"file_name"', b'"licenses"')
@@ -48,20 +52,19 @@ def read(path: str | list[str]) -> LayerData:
     if viewer is None:
         return _as_images(_paths(path))
 
-    show_dock(viewer, "Review")
-    Workspace.of(viewer).open(_paths(path))
+    host = Host.of(viewer)
+    host.show_dock("Review")
+    host.state.open(_paths(path))
     return [(None,)]  # napari's way to say that the layers are taken care of
 
 
 def _as_images(paths: list[Path]) -> LayerData:
-
     frames = map(read_frame, find_frames(paths))
     return [(frame.image, {"name": frame.name}, "image") for frame in frames]
 
 
 def write_labels(path: str, layers: LayerData) -> list[str]:
     """Layers are only views, so this exports the project that they show."""
-
     folders = [attributes.get("metadata", {}).get(PROJECT_KEY) for _, attributes, _ in layers]
     folder = next(filter(None, folders), None)
     if folder is None:

@@ -1,39 +1,24 @@
-"""A napari window laid out for reviewing."""
+"""A napari window laid out for labelling."""
 
 import napari
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDockWidget
 
 from napari_edgeattnet.project.sources import Opened
-from napari_edgeattnet.ui.workspace import Workspace
-
-PLUGIN = "napari-edgeattnet"
-
-
-def show_dock(viewer: napari.Viewer, name: str) -> QDockWidget:
-    """Our docks share one place, as tabs, so the Sun keeps its space."""
-    dock, _ = viewer.window.add_plugin_dock_widget(PLUGIN, name, tabify=True)
-    dock.show()
-    dock.raise_()
-    return dock
+from napari_edgeattnet.ui.host import Host
 
 
 def open_window(opened: Opened | None, annotator: str | None, device: str | None) -> napari.Viewer:
     viewer = napari.Viewer(title="EdgeAttNet", show=False, show_welcome_screen=False)
-    workspace = Workspace.of(viewer)
-    workspace.annotator, workspace.device = annotator, device
-    window = show_dock(viewer, "Review").window()
-    # The Sun gets the space; the Window menu brings the controls back.
-    for other in window.findChildren(QDockWidget):
-        if other.objectName() == "layer controls":
-            other.hide()
-        elif other.objectName() == "layer list":
-            window.resizeDocks([other], [220], Qt.Orientation.Horizontal)
+    host = Host.of(viewer)
+    state, window = host.state, host.window
+    state.annotator, state.device = annotator or state.annotator, device
+    if opened:
+        state.show(opened)
+    host.show_dock("Review")
+    state.view.has_layer_list = False
+    window.setGeometry(window.screen().availableGeometry())
     viewer.show()
     window.setGeometry(window.screen().availableGeometry())
     window.showMaximized()
-    if opened:
-        workspace.attempt(lambda: workspace.show(opened))
     return viewer
 
 

@@ -1,1 +1,1 @@
-"""What is drawn on the Sun, and what the mouse does there."""
+"""What is in napari's canvas: our layers, the lines over them, and the toolbar."""

@@ -1,203 +1,305 @@
-"""Our napari layers. They are views: data is swapped in, and never read back."""
+"""Our napari layers. They are views: pictures are swapped in, and never read back."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
+import cv2
 import napari
 import numpy as np
-from napari.layers import Image, Labels, Layer, Vectors
-from napari.utils.colormaps import CyclicLabelColormap
-from napari.utils.colormaps.standardize_color import transform_color
+from napari.layers import Image, Labels, Layer
+from napari.utils.colormaps import Colormap, CyclicLabelColormap
 
+from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Box, Filament
-from napari_edgeattnet.ui.canvas.drawing import Lines
-from napari_edgeattnet.ui.canvas.stages import ATTENTION, FRAME, STAGES
+from napari_edgeattnet.ui import palette
+from napari_edgeattnet.ui.stages import (
+    FRAME,
+    MASKS,
+    STAGES,
+    Picture,
+    Stage,
+    adjusted,
+    local_limits,
+)
+from napari_edgeattnet.ui.state import WindowState
 
-FILAMENTS = "Filaments"
-GUIDE, OUTLINES, ANATOMY, POINTER = "70° guide", "Outlines", "Spines and barbs", "Pointer"
-GRID = "Heliographic grid"
-_LINE_WIDTHS = {GRID: 0.8, GUIDE: 1.0, OUTLINES: 1.4, ANATOMY: 2.0, POINTER: 1.5}  # on the screen
-OVERLAYS = (FILAMENTS, *_LINE_WIDTHS)
-_STAGES = {stage.name: stage for stage in STAGES}
-_ROLES = (*_STAGES, *OVERLAYS)  # from the bottom up
-NOTHING = np.zeros((1, 1), np.float32)
+PROJECT_KEY = "edgeattnet_project"  # in the metadata of our layers
+_THUMBNAIL = 32
+_TRANSFORMS = ("scale", "translate", "rotate", "affine")
 
 
 class Layers:
-    """Found by role, so renaming does no harm; one that is deleted is put back.
+    """Found by their stage's name, so renaming does no harm.
 
-    Each is made when it is first needed, since napari takes a while over every layer.
+    A hidden layer is filled in the background too, so it can be saved or used in the console.
     """
 
-    def __init__(self, viewer: napari.Viewer, equip: Callable[[str, Layer], None]) -> None:
-        self._viewer, self._equip = viewer, equip
-        self._by_role: dict[str, Layer] = {}
-        self._covers: dict[str, tuple[float, np.ndarray]] = {}  # pixel size, corner's x and y
-        self._is_placing = False
-
-    def __getitem__(self, role: str) -> Layer:
-        if role not in self._by_role:
-            layer = self._by_role[role] = _new_layer(role)
-            layer.locked = True
-            layer.events.mode.connect(self._keep_mode)
-            for name in ("scale", "translate", "affine"):
-                getattr(layer.events, name).connect(self._follow_transform)
-            self._place(role, self[FRAME.name])
-            self._equip(role, layer)
-            self.restore()
-            self.fit_line_widths()
-        return self._by_role[role]
+    def __init__(
+        self, viewer: napari.Viewer, state: WindowState, on_ready: Callable[[], None]
+    ) -> None:
+        """`on_ready` is called when `make_another` has something to do."""
+        self._viewer, self._state, self._on_ready = viewer, state, on_ready
+        self._layers: dict[str, Layer] = {}
+        self._covers: dict[str, Box | None] = {}
+        self._sources: dict[str, object] = {}  # what each layer, and the contrast, was made from
+        self._ready: dict[str, Picture] = {}  # for layers that are not made yet
+        self._limits = FRAME.limits  # of the stage in view, before the sliders
+        self._is_ours = False  # whether the change that napari is telling of is our own
+        viewer.layers.events.removed.connect(self._on_removed)
 
     def __iter__(self) -> Iterator[Layer]:
-        return (self._by_role[role] for role in _ROLES if role in self._by_role)
+        return iter(list(self._layers.values()))
 
-    def is_visible(self, role: str) -> bool:
-        return role in self._by_role and self[role].visible
+    def __contains__(self, layer: object) -> bool:
+        return any(layer is one for one in self._layers.values())
+
+    def get(self, name: str) -> Layer | None:
+        return self._layers.get(name)
+
+    def update(self) -> None:
+        state, editor = self._state, self._state.editor
+        for name in self._layers.keys() - state.layers.keys():
+            self._remove(name)
+        for stage in list(state.layers.values()):
+            is_visible = stage.name in state.visible
+            if is_visible or not (editor and editor.awaits_proposals):  # proposals come first
+                self._seek(stage, editor)
+            elif stage.name in self._layers and self._sources.pop(stage.name, None):
+                self._fill(stage, None)
+            if is_visible and stage.name in self._ready:
+                self._make(stage)
+            if (layer := self._layers.get(stage.name)) is not None and layer.visible != is_visible:
+                with self._own_change():
+                    layer.visible = is_visible
+        if editor:
+            self._set_contrast(editor)
 
     def make_another(self) -> bool:
-        """Gives False once all have been made."""
-        missing = next((role for role in _ROLES if role not in self._by_role), None)
-        return missing is not None and self[missing] is not None
+        """Hidden layers are made one at a time, since napari takes a while over each."""
+        name = next(iter(self._ready.keys() & self._state.layers.keys()), None)
+        if name:
+            self._make(self._state.layers[name])
+        return name is not None
 
-    def restore(self) -> None:
-        listed, ours = self._viewer.layers, list(self)
-        for index, layer in enumerate(ours):
-            if layer not in listed:
-                active = listed.selection.active
-                later = (listed.index(other) for other in ours[index:] if other in listed)
-                for other in ours:  # napari would set it halfway through inserting, and Qt warn
-                    other.scale_factor = 1 / self._viewer.scene.camera.zoom
-                listed.insert(next(later, len(listed)), layer)
-                listed.selection.active = active or layer
-                layer.help = ""  # napari's names keys that are ours here
+    def activate(self) -> None:
+        if self._viewer.layers.selection.active not in self and FRAME.name in self._layers:
+            self._viewer.layers.selection.active = self._layers[FRAME.name]
 
-    def show_picture(self, role: str, picture: np.ndarray, covers: Box | None = None) -> None:
-        if picture is NOTHING and role not in self._by_role:
-            return
-        _swap(self[role], picture)
-        if covers:
-            self._covers[role] = covers.shape[0] / len(picture), covers.origin
-            self._place(role, self[FRAME.name])
+    def close(self) -> None:
+        self._viewer.layers.events.removed.disconnect(self._on_removed)
+        for name in reversed(list(self._layers)):
+            self._remove(name)
 
-    def show_masks(self, filaments: Sequence[Filament], shape: tuple[int, int]) -> None:
-        numbers = np.zeros(shape, np.uint16)
-        for number, filament in enumerate(filaments, 1):
-            numbers[filament.mask.box.slices][filament.mask.pixels] = number
-        _swap(self[FILAMENTS], numbers)
-
-    def show_lines(self, role: str, lines: Sequence[Lines]) -> None:
-        if not lines and not (role in self._by_role and len(self[role].data)):
-            return
-        layer = self[role]
-        ends = np.concatenate([np.empty((0, 2, 2)), *(line.segments for line in lines)])[..., ::-1]
-        vectors = np.stack([ends[:, 0] - 0.5, ends[:, 1] - ends[:, 0]], axis=1)
-        if not lines:
-            layer.data = vectors
-            return
-        colours = np.array([_rgba(line.colour) for line in lines])
-        # The mesh is built once, when the colours follow; and lines do not change the extent.
-        with layer.events.set_data.blocker(), layer.events.data.blocker():
-            layer.data = vectors
-        layer.edge_color = colours.repeat([len(line.segments) for line in lines], axis=0)
-
-    def fit_line_widths(self) -> None:
-        for role in _LINE_WIDTHS.keys() & self._by_role.keys():
-            wanted = _LINE_WIDTHS[role] * self.pixels_per_screen_pixel()
-            if abs(self[role].edge_width / wanted - 1) > 0.15:
-                self[role].edge_width = wanted
-
-    def pixels_per_screen_pixel(self) -> float:
-        return float(1 / (self._viewer.scene.camera.zoom * np.abs(self[FRAME.name].scale).mean()))
-
-    def point_at(self, world: Sequence[float]) -> np.ndarray:
-        """From napari's rows and columns of pixel centres to our x, y of corners."""
-        return np.asarray(self[FRAME.name].world_to_data(world))[::-1] + 0.5
-
-    def points_beside(self, world: Sequence[float], steps: np.ndarray) -> list[np.ndarray]:
-        """Like `point_at`, for places that lie some x, y steps of the screen from there."""
-        camera, worlds = self._viewer.scene.camera, np.tile(world, (len(steps), 1))
-        ways = [-1 if way in ("up", "left") else 1 for way in map(str, camera.orientation2d)]
-        worlds[:, self._viewer.dims.displayed[-2:]] += steps[:, ::-1] * ways / camera.zoom
-        return [self.point_at(one) for one in worlds]
-
-    def zoom_to(self, box: Box, share: float) -> None:
-        """Centre a box, filling a share of the canvas."""
-        corners = np.array(
-            [
-                self[FRAME.name].data_to_world((y - 0.5, x - 0.5))
-                for x in box[::2]
-                for y in box[1::2]
-            ]
-        )
-        shown = [axis - (self._viewer.dims.ndim - 2) for axis in self._viewer.dims.displayed[-2:]]
-        corners = corners[:, shown if min(shown) >= 0 else [0, 1]]
-        camera = self._viewer.scene.camera
-        camera.center = tuple(corners.mean(axis=0))
-        camera.zoom = share * float(np.min(self._viewer.canvas.size / np.ptp(corners, axis=0)))
-        self.fit_line_widths()
-
-    def _keep_mode(self, event: Any) -> None:
-        """napari's own brush and transform would change the view and not the labels."""
-        if event.source.mode != "pan_zoom":
-            event.source.mode = "pan_zoom"
-
-    def _follow_transform(self, event: Any) -> None:
-        """Scaling or moving one layer takes all the others along."""
-        if not self._is_placing:
-            is_patch = any(
-                self[role] is event.source and (size != 1 or corner.any())
-                for role, (size, corner) in self._covers.items()
-            )
-            for role in self._by_role:
-                self._place(role, self[FRAME.name] if is_patch else event.source)
-
-    def _place(self, role: str, like: Layer) -> None:
-        layer, (size, corner) = self[role], self._covers.get(role, (1, np.zeros(2)))
-        scale, offset = like.scale * size, corner[::-1] + (size - 1) / 2
-        translate = like.translate + like.scale * offset
-        self._is_placing = True
+    @contextmanager
+    def _own_change(self) -> Iterator[None]:
+        was, self._is_ours = self._is_ours, True
         try:
-            if not (np.allclose(layer.scale, scale) and np.allclose(layer.translate, translate)):
-                layer.scale, layer.translate = scale, translate
-            if not np.allclose(layer.affine.affine_matrix, like.affine.affine_matrix):
-                layer.affine = like.affine.affine_matrix
+            yield
         finally:
-            self._is_placing = False
+            self._is_ours = was
 
+    def _seek(self, stage: Stage, editor: Editor | None) -> None:
+        """Have the stage's picture made, unless the layer has it."""
+        state, name = self._state, stage.name
+        stand_in = state.stand_in if stage is FRAME else None
+        sources = editor, stage, editor and stage.depends_on(editor), id(stand_in)
+        before: Any = self._sources.get(name)
+        if before == sources:
+            return
+        self._sources[name] = sources
+        state.tasks.cancel(("layer", name))
+        if editor is None:
+            self._fill(stage, None)
+        elif stage is FRAME:
+            self._fill(stage, Picture(editor.frame.image if stand_in is None else stand_in))
+        else:
+            if before and before[0] is not editor:  # never another frame's picture
+                self._fill(stage, None)
+            state.tasks.start(
+                lambda _: stage.draw(editor),
+                partial(self._receive, stage),
+                key=("layer", name),
+                lane="" if name in state.visible else "hidden layers",
+            )
 
-def _new_layer(role: str) -> Layer:
-    if stage := _STAGES.get(role):
-        return Image(
-            NOTHING,
-            name=role,
-            visible=stage is FRAME,
-            colormap=stage.colormap,
-            contrast_limits=stage.limits,
-            interpolation2d="linear",
-            opacity=0.6 if stage is ATTENTION else 1,
-        )
-    if role == FILAMENTS:
-        tint = CyclicLabelColormap(
-            colors=["transparent", "#F0E442", "#56B4E9", "#00C896", "#E890C0"]
-        )
-        return Labels(
-            NOTHING.astype(np.uint16), name=role, visible=False, opacity=0.2, colormap=tint
-        )
-    opacity = 0.45 if role in (GRID, GUIDE) else 0.9
-    layer = Vectors(name=role, ndim=2, vector_style="line", opacity=opacity, visible=role != GRID)
-    layer._max_vectors_thumbnail = 8  # napari draws thumbnails in a slow Python loop
-    return layer
+    def _receive(self, stage: Stage, picture: Picture | None) -> None:
+        self._fill(stage, picture)
+        if stage.name in self._state.visible:
+            self.update()
+        self._on_ready()
 
-
-def _swap(layer: Layer, pixels: np.ndarray) -> None:
-    """Told of new data, the viewer works out every layer's extent again, which is slow."""
-    if layer.data is not pixels:
-        with layer.events.data.blocker() if layer.data.shape == pixels.shape else nullcontext():
+    def _fill(self, stage: Stage, picture: Picture | None) -> None:
+        layer = self._layers.get(stage.name)
+        if layer is None:
+            self._ready.pop(stage.name, None)
+            self._ready |= {stage.name: picture} if picture else {}
+            return
+        blank = np.array(stage.limits[0], layer.data.dtype)
+        pixels = picture.pixels if picture else np.broadcast_to(blank, layer.data.shape)
+        # Told of new data, the viewer works out every layer's extent again, which is slow.
+        is_alike = layer.data.shape == pixels.shape
+        with self._own_change(), layer.events.data.blocker() if is_alike else nullcontext():
             layer.data = pixels
+            self._finish(stage, picture)
+        if stage is self._state.view.stage and self._state.stand_in is None:
+            self._sources.pop("limits", None)
+
+    def _finish(self, stage: Stage, picture: Picture | None) -> None:
+        layer, session = self._layers[stage.name], self._state.session
+        layer.editable = False  # which greys out napari's brush and transform
+        layer.help = ""  # napari's names keys that are ours here
+        if session:
+            layer.metadata |= {PROJECT_KEY: str(session.project.folder), "frame": session.name}
+        if picture:
+            self._covers[stage.name] = picture.covers
+            self._place(stage.name)
+        if not layer.visible:  # napari makes thumbnails only of what it shows
+            layer.thumbnail = _thumbnail(layer)
+
+    def _make(self, stage: Stage) -> None:
+        picture = self._ready.pop(stage.name)
+        layer = self._layers[stage.name] = _new_layer(stage, picture.pixels)
+        layer.visible, layer.locked = stage.name in self._state.visible, stage is FRAME
+        listed, order = self._viewer.layers, [one.name for one in (*STAGES, MASKS)]
+        later = order[order.index(stage.name) + 1 :] if stage.name in order else [MASKS.name]
+        above = [listed.index(self._layers[name]) for name in later if name in self._layers]
+        active = listed.selection.active
+        with self._own_change():
+            listed.insert(min(above, default=len(listed)), layer)
+            self._finish(stage, picture)
+        listed.selection.active = layer if stage is FRAME or active is None else active
+        self._viewer.help = listed.selection.active.help
+        layer.events.visible.connect(partial(self._on_visible, stage.name))
+        layer.events.editable.connect(lambda: setattr(layer, "editable", False))
+        if stage is not MASKS:
+            layer.events.contrast_limits.connect(partial(self._on_limits, stage))
+        for name in _TRANSFORMS:
+            getattr(layer.events, name).connect(partial(self._on_transform, stage.name))
+
+    def _remove(self, name: str) -> None:
+        layer = self._layers.pop(name)
+        self._sources.pop(name, None)
+        if layer in self._viewer.layers:
+            # napari frees a layer in whichever OpenGL context is current, even another viewer's.
+            self._viewer.window._qt_viewer.canvas.native.makeCurrent()
+            self._viewer.layers.remove(layer)
+
+    def _on_removed(self, event: Any) -> None:
+        """A deleted stage stays away until it is asked for; the frame comes back when needed."""
+        state = self._state
+        for name in [name for name, layer in self._layers.items() if layer is event.value]:
+            del self._layers[name]
+            self._sources.pop(name, None)
+            state.tasks.cancel(("layer", name))
+            if name != FRAME.name:
+                state.layers.pop(name, None)
+                state.visible.discard(name)
+                state.tasks.post(self._leave_deleted_stage)
+
+    def _leave_deleted_stage(self) -> None:
+        if self._state.view.stage.name not in self._state.layers:
+            self._state.view.stage = FRAME
+
+    def _on_visible(self, name: str, event: Any) -> None:
+        state = self._state
+        if not self._is_ours and name in state.layers:
+            if not event.source.visible and state.view.stage.name == name:
+                state.visible.discard(name)
+                state.view.stage = FRAME
+            state.show_layer(state.layers[name], event.source.visible)
+
+    def _photograph(self) -> Stage:
+        """The stage that brightness and contrast act on."""
+        return FRAME if self._state.view.stage.is_map else self._state.view.stage
+
+    def _set_contrast(self, editor: Editor) -> None:
+        """It follows the selection, not its edits, so the picture holds still under the brush."""
+        view, stage, ringed = self._state.view, self._photograph(), editor.ringed
+        layer = self._layers.get(stage.name)
+        if layer is None:
+            return
+        selected = ringed if isinstance(ringed, Filament) else editor.selected
+        sources = editor, stage, selected and selected.id
+        if self._sources.get("stage") != stage:
+            self._sources["stage"], self._limits = stage, stage.limits
+        if not (view.has_local_contrast and stage.is_photograph):
+            self._sources.pop("limits", None)
+        elif self._sources.get("limits") != sources:
+            self._sources["limits"] = sources
+            local = selected and local_limits(editor, layer.data, selected.mask.box)
+            self._limits = local or stage.limits
+        limits = adjusted(self._limits, view.brightness, view.contrast)
+        if not np.allclose(layer.contrast_limits, limits):
+            with self._own_change():
+                layer.contrast_limits = limits
+
+    def _on_limits(self, stage: Stage, event: Any) -> None:
+        """What a person sets with napari's own slider stays."""
+        view = self._state.view
+        if not self._is_ours and stage is self._photograph():
+            self._limits = tuple(event.source.contrast_limits)
+            with view.events.blocked():
+                view.has_local_contrast, view.brightness, view.contrast = False, 0, 0
+            self._state.redraw()
+
+    def _on_transform(self, name: str, event: Any) -> None:
+        """Scaling or moving one layer takes all the others along."""
+        frame = self._layers.get(FRAME.name)
+        if self._is_ours or frame is None:
+            return
+        with self._own_change():
+            if not self._covers.get(name) and event.source is not frame:
+                _copy_transform(event.source, frame, event.source.scale, event.source.translate)
+            for other in self._layers:
+                self._place(other)
+        self._state.redraw()
+
+    def _place(self, name: str) -> None:
+        layer, frame, box = self._layers[name], self._layers.get(FRAME.name), self._covers.get(name)
+        if frame is not None and layer is not frame:
+            size, corner = (box.shape[0] / len(layer.data), box.origin) if box else (1, np.zeros(2))
+            shift = frame.rotate @ (frame.scale * (corner[::-1] + (size - 1) / 2))
+            _copy_transform(frame, layer, frame.scale * size, frame.translate + shift)
 
 
-@cache
-def _rgba(colour: str) -> np.ndarray:
-    return transform_color(colour)[0]
+def _copy_transform(source: Layer, layer: Layer, scale: np.ndarray, translate: np.ndarray) -> None:
+    for name, value in (("scale", scale), ("translate", translate), ("rotate", source.rotate)):
+        if not np.allclose(getattr(layer, name), value):
+            setattr(layer, name, value)
+    if not np.allclose(layer.affine.affine_matrix, source.affine.affine_matrix):
+        layer.affine = source.affine.affine_matrix
+
+
+def _new_layer(stage: Stage, pixels: np.ndarray) -> Layer:
+    if stage is MASKS:
+        tint = CyclicLabelColormap(colors=["transparent", palette.ACCEPTED, palette.ACCEPTED])
+        return Labels(pixels, name=stage.name, visible=False, opacity=stage.opacity, colormap=tint)
+    colormap: object = stage.colormap
+    if stage.colormap.startswith("#"):
+        colormap = Colormap([f"{stage.colormap}00", stage.colormap], name=stage.name.lower())
+    return Image(
+        pixels,
+        name=stage.name,
+        visible=stage is FRAME,
+        colormap=colormap,
+        contrast_limits=stage.limits,
+        interpolation2d="linear",
+        opacity=stage.opacity,
+    )
+
+
+def _thumbnail(layer: Layer) -> np.ndarray:
+    pixels = layer.data[:: 1 + len(layer.data) // 512, :: 1 + len(layer.data) // 512]
+    size = np.maximum(np.multiply(pixels.shape[::-1], _THUMBNAIL / max(pixels.shape)), 1)
+    is_labels = isinstance(layer, Labels)
+    values = (pixels > 0 if is_labels else pixels).astype(np.float32)
+    small = cv2.resize(values, size.astype(int).tolist(), interpolation=cv2.INTER_AREA)
+    if is_labels:
+        return np.dstack([np.minimum(4 * small, 1)] * 4)
+    low, high = layer.contrast_limits
+    shares = ((np.nan_to_num(small) - low) / (high - low)).clip(0, 1)
+    if layer.colormap.colors[0, 3] == 0:  # thin lines would average out to nothing
+        shares = np.sqrt(shares / max(shares.max(), 1e-6))
+    return layer.colormap.map(shares.ravel()).reshape(*shares.shape, 4)

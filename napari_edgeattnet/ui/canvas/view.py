@@ -1,205 +1,188 @@
-"""What the canvas shows of the editor: the stage, the overlays, the contrast and the zoom."""
+"""The canvas as a whole: it draws the window's state, and says when napari shows something else."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 import napari
-from napari.layers import Layer
-from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
-from qtpy.QtWidgets import QApplication
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer
 
-from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.filaments import Barb, Box, Filament
-from napari_edgeattnet.ui.canvas import drawing
-from napari_edgeattnet.ui.canvas.layers import (
-    ANATOMY,
-    GRID,
-    GUIDE,
-    NOTHING,
-    OUTLINES,
-    OVERLAYS,
-    POINTER,
-    Layers,
-)
-from napari_edgeattnet.ui.canvas.stages import ATTENTION, FRAME, STAGES, Stage, local_limits
-
-_CLOSEST = 130  # GONG pixels across the canvas; any closer shows only noise
+from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.filaments import Box
+from napari_edgeattnet.files import check_replaceable
+from napari_edgeattnet.ui.canvas import camera
+from napari_edgeattnet.ui.canvas.layers import Layers
+from napari_edgeattnet.ui.canvas.overlay import Mouse, Overlay
+from napari_edgeattnet.ui.canvas.painting import Projection
+from napari_edgeattnet.ui.canvas.panes import Panes
+from napari_edgeattnet.ui.canvas.toolbar import ContrastPanel, Notice, Toolbar
+from napari_edgeattnet.ui.keymap import Keymap
+from napari_edgeattnet.ui.pointer import Pointer
+from napari_edgeattnet.ui.stages import FRAME, STAGES
+from napari_edgeattnet.ui.state import Tool, WindowState
 
 
-class View(QObject):
-    changed = Signal()
-
-    def __init__(
-        self, viewer: napari.Viewer, equip: Callable[[str, Layer], None], parent: QObject
-    ) -> None:
+class Canvas(QObject):
+    def __init__(self, viewer: napari.Viewer, state: WindowState, parent: QObject) -> None:
         super().__init__(parent)
-        self.editor: Editor | None = None
-        self.sides: Callable[[], Mapping[str, Sequence[Filament]]] = dict  # other annotators'
-        self.stage = FRAME
-        self.is_blind = self.is_contrast_locked = False
-        self._viewer, self.widget = viewer, viewer.window._qt_viewer.canvas.native
-        self._shown: dict[str, object] = {}  # what each part was last drawn from
-        self._equip_further = equip
-        self.layers = Layers(viewer, self._equip)
-        self._zooming = QTimer(self, singleShot=True, interval=80)
-        self._zooming.timeout.connect(self.layers.fit_line_widths)
-        viewer.scene.camera.events.zoom.connect(self._on_zoom)
-        viewer.layers.events.removing.connect(self._on_removing)
+        self._viewer, self._state = viewer, state
+        widget = self.widget = viewer.window._qt_viewer.canvas.native
+        self.layers = Layers(viewer, state, self._idle_soon)
+        self.overlay = Overlay(widget, state, self.projection)
+        self.toolbar = Toolbar(widget, state, self.layers.activate)
+        self.contrast, self.panes = ContrastPanel(widget, state), Panes(widget)
+        self.notice, self.message = Notice(widget, is_at_top=True), Notice(widget, is_at_top=False)
+        self._mouse = Mouse(self, state.part(Pointer), self._labelling_projection)
+        self._box: Box | None = None  # that was last looked at
+        self._fitted: object = None  # where that put the camera
+        self._idle = QTimer(self, singleShot=True, interval=30)
+        self._idle.timeout.connect(self._make_a_layer)
+        self._events = (
+            viewer.scene.camera.events.orientation,
+            viewer.dims.events.order,
+            viewer.dims.events.ndisplay,
+            viewer.canvas.grid.events.enabled,
+            viewer.layers.selection.events.active,
+        )
+        for event in self._events:
+            event.connect(self._show_standing)
+        viewer.scene.camera.events.connect(self._on_camera)
+        state.changed.connect(self.redraw)
+        state.looked_at.connect(self.look_at)
+        for listener in (self, self._mouse):
+            widget.installEventFilter(listener)
+        self.overlay.show()
+        self._fit_widgets()
 
-    def _equip(self, role: str, layer: Layer) -> None:
-        if role not in OVERLAYS:
-            layer.events.visible.connect(self._on_visibility)
-        self._equip_further(role, layer)
+    @property
+    def has_input(self) -> bool:
+        """Keys and mouse are ours, unless the person has selected a layer that is not."""
+        return all(layer in self.layers for layer in self._viewer.layers.selection)
 
-    def show_first_picture(self, editor: Editor | None) -> None:
-        """Paint the Sun at once, since napari takes a while to make the overlays."""
-        self.editor = editor
-        self.take_keys()
-        self._draw_stages()
-        self.zoom_to_sun()
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        self.zoom_to_sun()  # the window has its final size only now
+    def projection(self) -> Projection | None:
+        """None while the frame is not in view as a flat picture."""
+        frame, is_shown = self.layers.get(FRAME.name), any(one.visible for one in self.layers)
+        if frame is None or not is_shown or camera.why_not_flat(self._viewer):
+            return None
+        return camera.projection(self._viewer, frame, (self.widget.width(), self.widget.height()))
 
-    def show_frame(self, editor: Editor | None) -> None:
-        is_same = self.editor and editor and self.editor.frame.name == editor.frame.name
-        self.editor, self._shown = editor, {}
-        for role in (POINTER, GRID, *(() if editor else (OUTLINES, ANATOMY))):
-            self.layers.show_lines(role, [])
-        self.layers.show_lines(GUIDE, drawing.guide(editor.frame.disk) if editor else [])
-        if editor is None:
-            self.layers.show_masks([], (1, 1))
-        self.redraw()
-        if not is_same:
-            self.zoom_to_sun()
+    def _labelling_projection(self) -> Projection | None:
+        return self.projection() if self.has_input and not self._state.panes else None
 
     def redraw(self) -> None:
-        self.layers.restore()
-        self._draw_stages()
-        if editor := self.editor:
-            self._draw_filaments(editor)
-            self._draw_contrast(editor)
-        self.changed.emit()
+        state = self._state
+        self.layers.update()
+        self.overlay.invalidate()
+        self.toolbar.refresh()
+        self.contrast.refresh()
+        self.panes.hides_marks = state.view.hides_overlays
+        self.panes.show_panes(state.panes)
+        self.panes.setVisible(bool(state.panes))
+        self.toolbar.setVisible(state.editor is not None)
+        self._show_standing()
+        self._idle_soon()
 
-    def show_stage(self, stage: Stage) -> None:
-        self.stage = stage
-        shown = (FRAME, stage) if stage is ATTENTION else (stage,)  # attention needs its places
-        for other in STAGES:
-            if self.layers.is_visible(other.name) != (other in shown):
-                self.layers[other.name].visible = other in shown
-        for role in (OUTLINES, ANATOMY):  # they lie just where a map has something to show
-            self.layers[role].opacity = 0.95 if shown[0].colormap == "gray" else 0.15
-        self.take_keys()
-        self.redraw()
+    def _idle_soon(self) -> None:
+        if not self._idle.isActive():
+            self._idle.start()
 
-    def step_stage(self, step: int) -> None:
-        self.show_stage(STAGES[(STAGES.index(self.stage) + step) % len(STAGES)])
+    def _make_a_layer(self) -> None:
+        if self._state.part(Pointer).is_pressed or self.layers.make_another():
+            self._idle.start()
 
-    def take_keys(self) -> None:
-        """Our keys and gestures work while one of our layers is the active one."""
-        self.layers.restore()
-        self._viewer.layers.selection.active = self.layers[self.stage.name]
+    def _on_camera(self) -> None:
+        self.overlay.update()
 
-    def hide_overlays(self) -> Iterator[None]:
-        """Hidden until the generator is resumed, which napari does when the key is let go."""
-        hidden = [self.layers[role] for role in OVERLAYS if self.layers.is_visible(role)]
-        for layer in hidden:
-            layer.visible = False
-        yield
-        for layer in hidden:
-            layer.visible = True
-
-    def zoom_to_sun(self) -> None:
-        if self.editor:
-            disk = self.editor.frame.disk
-            self.layers.zoom_to(
-                Box(int(disk.x), int(disk.y), int(disk.x), int(disk.y)).grown(disk.radius), 0.96
+    def _show_standing(self) -> None:
+        """Say so whenever the picture is not the plain frame, or the keys are not ours."""
+        state, projection = self._state, self.projection()
+        editor, stage, warning, remark = state.editor, state.view.stage, "", ""
+        is_drawing = state.view.tool is not Tool.SELECT and not state.view.is_panning
+        if self.has_input:
+            shape = Qt.CursorShape.CrossCursor if is_drawing else Qt.CursorShape.ArrowCursor
+            self.widget.setCursor(shape)
+        if mode := camera.why_not_flat(self._viewer):
+            warning = f"Labelling is off in napari's {mode}. <key:whole_sun> goes back."
+        elif projection and projection.is_mirrored and not state.panes:
+            warning = (
+                "The view is mirrored, so left and right bearings look swapped. "
+                "<key:whole_sun> sets it right."
             )
+        elif editor and editor.frame.is_mirrored:
+            warning = "This file holds the Sun mirrored. L, R and the classes are the Sun's own."
+        elif editor and editor.frame.may_be_mirrored:
+            warning = "This file does not say whether the Sun is mirrored in it."
+        if not self.has_input:
+            remark = "Keys and mouse are with another layer. Click a tool to go on labelling."
+        elif stage is not FRAME and stage in STAGES and not state.panes:
+            remark = f"{stage.name}: stage {STAGES.index(stage) + 1} of {len(STAGES)}"
+        text = "\n".join(filter(None, [warning, remark])) if editor else ""
+        self.notice.tell(state.part(Keymap).worded(text), bool(warning))
+        self.overlay.update()
 
-    def zoom_to_selection(self) -> None:
-        match self.editor and (self.editor.ringed or self.editor.selected):
-            case Barb() as barb:
-                self.zoom_to(Box.around(barb.line))
-            case Filament() as filament:
-                self.zoom_to(filament.mask.box)
-            case _:
-                self.zoom_to_sun()
+    def set_upright(self) -> None:
+        projection, frame = self.projection(), self.layers.get(FRAME.name)
+        is_amiss = camera.why_not_flat(self._viewer) or (projection and projection.is_mirrored)
+        if is_amiss and frame is not None:
+            camera.set_upright(self._viewer, frame)
 
-    def zoom_to(self, box: Box) -> None:
-        scale = self.editor.frame.disk.scale if self.editor else 1
-        margin = max(15, (_CLOSEST * scale - max(box.shape)) / 2)
-        self.layers.zoom_to(box.grown(margin), 0.85)
+    def look_at(self, box: Box | None) -> None:
+        editor, frame = self._state.editor, self.layers.get(FRAME.name)
+        if editor is None or frame is None or camera.why_not_flat(self._viewer):
+            return
+        self._box, disk, share = box, editor.frame.disk, 0.85
+        if box is None:
+            x, y, share = int(disk.x), int(disk.y), 0.96
+            box = Box(x, y, x, y).grown(disk.radius)
+        else:
+            box = box.grown(max(15, (camera.CLOSEST * disk.scale - max(box.shape)) / 2))
+        camera.zoom_to(self._viewer, frame, box, share)
+        self.panes.zoom_to(box, share)
+        self._fitted = tuple(self._viewer.scene.camera.center)
 
-    def _is_new(self, part: str, *sources: object) -> bool:
-        is_new = self._shown.get(part) != sources
-        self._shown[part] = sources
-        return is_new
+    def toggle_contrast(self) -> None:
+        self.contrast.adjustSize()
+        beside = self.toolbar.buttons["contrast"].geometry().topRight() + self.toolbar.pos()
+        self.contrast.move(beside.x() + 10, beside.y() - 30)
+        self.contrast.setVisible(self.contrast.isHidden())
 
-    def _draw_stages(self) -> None:
-        """A stage is computed only while it is visible."""
-        editor = self.editor
-        for stage in STAGES:
-            is_wanted = editor is not None and self.layers.is_visible(stage.name)
-            sources = editor and is_wanted and stage.depends_on(editor)
-            if self._is_new(stage.name, is_wanted, sources):
-                picture = stage.draw(editor) if editor and is_wanted else None
-                self.layers.show_picture(stage.name, *picture or (NOTHING, None))
+    def save(self, path: Path) -> str:
+        """The picture with its lines, which napari's own screenshot leaves out."""
+        check_replaceable(path, "a PNG picture", lambda old: old.suffix.lower() == ".png")
+        controls = [one for one in (self.toolbar, self.contrast, self.message) if one.isVisible()]
+        for control in controls:
+            control.hide()
+        picture = self.widget.grab()
+        for control in controls:
+            control.show()
+        if not picture.save(str(path), "PNG"):
+            raise InputError(f"{path}: cannot be written")
+        return f"Saved {path}."
 
-    def _draw_filaments(self, editor: Editor) -> None:
-        filaments, selected = editor.labels.filaments, editor.selected
-        if self._is_new("masks", *(filament.outline for filament in filaments)):
-            self.layers.show_masks(filaments, editor.frame.shape)
-        sides, blind = self.sides(), self.is_blind
-        if self._is_new(
-            OUTLINES, editor.labels, editor.state, selected, editor.analysis, sides, blind
-        ):
-            lines = [
-                drawing.outline(one, drawing.FAINT, dashed=True)
-                for one in ([] if sides else editor.faint)
-            ]
-            for one in filaments:
-                is_dimmed = selected is not None and one is not selected
-                colour = (
-                    drawing.state_colour(one, editor.is_pending(one)) + drawing.DIMMED * is_dimmed
-                )
-                lines.append(drawing.outline(one, colour, dashed=not one.in_scope))
-            if selected:
-                lines += drawing.streaks(selected, self.is_blind)
-            for number, side in enumerate(sides.values()):  # dashed, so that all show through
-                lines += [
-                    drawing.outline(one, drawing.annotator_colour(number), dashed=True)
-                    for one in side
-                ]
-            self.layers.show_lines(OUTLINES, lines)
-        ghosts, ringed = editor.ghosts, editor.ringed
-        if self._is_new(ANATOMY, filaments, self.is_blind, ghosts, ringed):
-            parts = [drawing.anatomy(one, self.is_blind) for one in editor.labels.in_scope]
-            if selected:
-                parts.append(drawing.ghosts(selected, ghosts, self.is_blind))
-            if ringed:
-                parts.append([drawing.ring(ringed, editor.frame.disk.scale)])
-            self.layers.show_lines(ANATOMY, [line for part in parts for line in part])
+    def eventFilter(self, _widget: QObject, event: QEvent) -> bool:  # noqa: N802
+        if event.type() == QEvent.Type.Resize:
+            self._fit_widgets()
+            if self._fitted == tuple(self._viewer.scene.camera.center):  # not panned since
+                self._state.tasks.post(lambda: self.look_at(self._box))
+        elif event.type() == QEvent.Type.MouseButtonPress:
+            self.contrast.hide()
+        return False
 
-    def _draw_contrast(self, editor: Editor) -> None:
-        """It follows the selection, not its edits, so the picture holds still under the brush."""
-        ringed, layer = editor.ringed, self.layers[self.stage.name]
-        selected = ringed if isinstance(ringed, Filament) else editor.selected
-        if self.is_contrast_locked or not self.stage.is_photograph:
-            self._shown.pop("contrast", None)
-        elif self._is_new("contrast", self.stage, selected and selected.id) and layer.visible:
-            limits = selected and local_limits(editor, layer.data, selected.mask.box)
-            if tuple(layer.contrast_limits) != (limits or self.stage.limits):
-                layer.contrast_limits = limits or self.stage.limits
+    def _fit_widgets(self) -> None:
+        for cover in (self.overlay, self.panes):
+            cover.resize(self.widget.size())
+        for notice in (self.notice, self.message):
+            notice.place()
 
-    def _on_visibility(self) -> None:
-        self._draw_stages()
-
-    def _on_zoom(self) -> None:
-        self._zooming.start()
-
-    def _on_removing(self) -> None:
-        """napari frees a layer in whichever OpenGL context is current, even another viewer's."""
-        self.widget.makeCurrent()
-
-    def disconnect_viewer(self) -> None:
-        self._viewer.layers.events.removing.disconnect(self._on_removing)
-        self._viewer.scene.camera.events.zoom.disconnect(self._on_zoom)
-        self._zooming.stop()
+    def close(self) -> None:
+        self._idle.stop()
+        self._state.changed.disconnect(self.redraw)
+        for event in self._events:
+            event.disconnect(self._show_standing)
+        self._viewer.scene.camera.events.disconnect(self._on_camera)
+        for listener in (self, self._mouse):
+            self.widget.removeEventFilter(listener)
+        self.widget.unsetCursor()
+        self.layers.close()
+        ours = self.overlay, self.toolbar, self.contrast, self.panes, self.notice, self.message
+        for widget in ours:
+            widget.hide()
+            widget.deleteLater()

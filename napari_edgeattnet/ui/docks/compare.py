@@ -3,11 +3,11 @@
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.comparison import Comparison, project_agreement
-from napari_edgeattnet.ui import teamwork
-from napari_edgeattnet.ui.canvas.drawing import annotator_colour
+from napari_edgeattnet.ui.commands import teamwork
 from napari_edgeattnet.ui.docks.panel import Panel
-from napari_edgeattnet.ui.docks.widgets import Table, button, label, row
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.drawing import annotator_colour
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.widgets import Table, button, label, row
 from napari_edgeattnet.wording import counted
 
 _INTRODUCTION = (
@@ -17,27 +17,27 @@ _INTRODUCTION = (
 
 
 class ComparePanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.records = Table({"Key": 32, "Annotator": 0, "Here": 96, "State": 80})
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
+        self.records = Table({"Key": 30, "Annotator": 0, "Here": 70, "State": 70})
         self.disagreements = Table({"#": 26, "Disagreement": 110, "Classes": 0})
         self.summary, self.verdict = label(), label()
-        key = self.key
+        key = self.command
         self.column.addLayout(
-            row(key("Compare", checkable=True), key("Previous frame", ""), key("Next frame", ""))
+            row(key("compare", "Compare"), key("previous_frame", ""), key("next_frame", ""))
         )
         self.column.addWidget(self.summary)
         self.column.addWidget(self.records, 2)
         self.column.addWidget(self.disagreements, 4)
         self.column.addLayout(
             row(
-                key("Previous disagreement", "Back"),
-                key("Next disagreement", "Next"),
-                key("Take the consensus", "Consensus"),
+                key("previous_disagreement", "Back"),
+                key("next_disagreement", "Next"),
+                key("take_consensus", "Consensus"),
             )
         )
         self.column.addWidget(self.verdict)
-        self.column.addLayout(row(key("Approve"), key("Send back")))
+        self.column.addLayout(row(key("approve", "Approve"), key("send_back", "Send back")))
         self.buttons["Agreement"] = button("Agreement over all frames", self._report)
         self.column.addWidget(self.buttons["Agreement"])
         self._names: list[str] = []
@@ -45,28 +45,25 @@ class ComparePanel(Panel):
         self.disagreements.chosen.connect(self._choose_place)
 
     def _choose_record(self, place: int) -> None:
-        teamwork.comparison(self.workspace).chosen = self._names[place]
+        teamwork.comparison(self.state).chosen = self._names[place]
         self.refresh()
 
     def _choose_place(self, place: int) -> None:
-        comparison = teamwork.comparison(self.workspace)
-        self.workspace.say(
-            teamwork.show(self.workspace, comparison.go_to(comparison.disagreements[place]))
-        )
+        comparison = teamwork.comparison(self.state)
+        self.state.say(teamwork.show(self.state, comparison.go_to(comparison.disagreements[place])))
 
     def _report(self) -> None:
-        project = self.workspace.open_session.project
+        project = self.state.open_session.project
 
         def report() -> str:
             if found := project_agreement(project):
                 return f"Over {counted(found.pairs, 'pair')} of records: {found}."
             raise InputError("No frame has been finished by two annotators.")
 
-        self.workspace.in_background("Comparing all frames…", report)
+        self.state.tasks.start(lambda _: report(), str, title="Comparing all frames")
 
     def show_session(self, session: Session) -> None:
         comparison = session.comparison
-        self.check([session.bookmark.comparing and "Compare"])
         if comparison and session.editor:
             self._show(comparison, session.editor.state)
             return
@@ -110,7 +107,7 @@ class ComparePanel(Panel):
         found = f"{counted(len(places), 'disagreement')}. {comparison.agreement or ''}"
         self.summary.setText(found if sides else "Nobody has finished this frame.")
         whose = (
-            "your resolution, as now shown in green"
+            "your resolution, as now shown in white"
             if comparison.subject == me
             else f"{comparison.subject}'s labels as they are"
         )

@@ -16,7 +16,7 @@ from napari_edgeattnet.filaments import Box, Filament, Labels
 from napari_edgeattnet.frames import Frame
 from napari_edgeattnet.project import Project, open_frame
 from napari_edgeattnet.review.gallery import Item
-from napari_edgeattnet.ui.canvas import drawing
+from napari_edgeattnet.ui import drawing, palette
 
 SIDE = 190
 _KEPT, _WAITING = 600, 80
@@ -33,14 +33,11 @@ def crop(frame: Frame, filament: Filament) -> np.ndarray:
     method = cv2.INTER_AREA if len(grey) > SIDE else cv2.INTER_LINEAR
     small = cv2.resize(levels.astype(np.uint8)[grey], (SIDE, SIDE), interpolation=method)
     picture = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
-    _spine, *barbs = drawing.anatomy(filament, blind=False)
-    for lines, width in [
-        (drawing.outline(filament, drawing.ACCEPTED), 1),
-        *((one, 2) for one in barbs),
-    ]:
-        ends = ((lines.segments - box.origin) * (SIDE / len(grey)) - 0.5) * 16
-        colour = [255 * part for part in to_rgb(lines.colour)]
-        cv2.polylines(picture, list(ends.astype(np.int32)), False, colour, width, cv2.LINE_AA, 4)
+    _spine, *barbs = drawing.anatomy(filament, blind=False, width=2)
+    for line in [*drawing.outline(filament, palette.ACCEPTED, width=1), *barbs]:
+        points = ((line.points - box.origin) * (SIDE / len(grey)) - 0.5) * 16
+        colour, width = [255 * part for part in to_rgb(line.colour)], int(line.width)
+        cv2.polylines(picture, [points.astype(np.int32)], False, colour, width, cv2.LINE_AA, 4)
     return picture
 
 

@@ -7,14 +7,13 @@ from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
 from qtpy.QtGui import QColor, QIcon, QKeySequence, QPixmap
 from qtpy.QtWidgets import QDialog, QListView, QShortcut, QVBoxLayout, QWidget
 
-from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.review.gallery import FILTERS, ORDERS, Gallery, Item
-from napari_edgeattnet.ui.canvas.drawing import BEARINGS
 from napari_edgeattnet.ui.docks.crops import SIDE, Crops
-from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, button, choices, label, row
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.palette import BEARINGS
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, choices, label, row
 
 
 class _Items(QAbstractListModel):
@@ -41,13 +40,13 @@ class _Items(QAbstractListModel):
 
 
 class GalleryWindow(QDialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        session = workspace.open_session
+    def __init__(self, state: WindowState, parent: QWidget) -> None:
+        session = state.open_session
         session.check_may_see_others()
         super().__init__(parent)
         self.setWindowTitle("Gallery")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._work, self._session = workspace, session
+        self._state, self._session = state, session
         self._edited: str | None = None
         self.gallery = Gallery(session.project, session.annotator)
         self._crops = Crops(session.project, self)
@@ -67,16 +66,21 @@ class GalleryWindow(QDialog):
         self._crops.drawn.connect(self.grid.viewport().update)
         self.destroyed.connect(lambda _=None, close=self._crops.close: close())
         self.finished.connect(self._crops.close)
+        self.finished.connect(lambda: state.tasks.cancel("gallery"))
         self.finished.connect(self._tell_session)
-        workspace.closing.connect(self.reject)
+        state.closed.connect(self._close)
         names = session.names[:]
-        workspace.later(
-            lambda: self.gallery.load(names[:20]), lambda _: self._load_rest(names[20:]), owner=self
-        )
+        self._load(names[:20], lambda _: self._load_rest(names[20:]))
+
+    def _load(self, names: list[str], then: Callable[[object], None]) -> None:
+        self._state.tasks.start(lambda _: self.gallery.load(names), then, key="gallery")
+
+    def _close(self) -> None:
+        self.reject()
 
     def come_back(self) -> bool:
         """Show it again as it was left, unless the project or the annotator has changed."""
-        if self._work.session is not self._session or self._session.bookmark.blind:
+        if self._state.session is not self._session or self._session.bookmark.blind:
             self.reject()
             return False
         self.gallery.load(filter(None, [self._edited]))
@@ -118,9 +122,7 @@ class GalleryWindow(QDialog):
 
     def _load_rest(self, names: list[str]) -> None:
         self._arrange()
-        self._work.later(
-            lambda: self.gallery.load(names), lambda _: self._arrange(keep_place=True), owner=self
-        )
+        self._load(names, lambda _: self._arrange(keep_place=True))
 
     def _arrange(self, *_: object, keep_place: bool = False) -> None:
         shown = self._selected()[:1] if keep_place else []
@@ -169,26 +171,31 @@ class GalleryWindow(QDialog):
         for frame in self.gallery.changed_frames:
             self._session.queue.reread(frame)
         if (
-            self._work.session is self._session
+            self._state.session is self._session
             and self._session.name in self.gallery.changed_frames
         ):
             self._session.reopen()
-        self._work.changed.emit()
+        self._state.redraw()
 
     def _edit(self) -> None:
         """One's own labels open for editing, and other people's for comparing."""
         session, items = self._session, self._selected()
-        if not items or self._work.session is not session:
+        if not items or self._state.session is not session:
             return
         saved = session.project.load(items[0].frame, items[0].annotator)
         self._tell_session()
-        session.go_to(items[0].frame)
-        session.set_comparing(items[0].annotator != session.annotator)
-        editor, filament = self._work.open_editor, saved and saved.record.labels.find(items[0].id)
-        self._work.visit(Editor.select, editor.labels.nearest_to(filament) if filament else None)
-        if filament:
-            self._work.canvas.zoom_to(filament.mask.box)
+        filament = saved and saved.record.labels.find(items[0].id)
+        state = self._state
+
+        def select() -> str:
+            editor = state.open_editor
+            editor.select(editor.labels.nearest_to(filament) if filament else None)
+            state.looked_at.emit(filament.mask.box if filament else None)
+            return "Gallery, on the Frames page, takes you back to where you were."
+
+        state.attempt(lambda: session.go_to(items[0].frame))
+        state.attempt(lambda: session.set_comparing(items[0].annotator != session.annotator))
+        state.attempt(select)
         self._edited = items[0].frame
         self.hide()
-        self._work.say("Gallery, in the Queue tab, takes you back to where you were.")
-        self._work.give_focus_back()
+        state.summoned.emit("Canvas")

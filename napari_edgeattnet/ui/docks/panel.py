@@ -1,55 +1,39 @@
-"""What the tabs of the Review dock share."""
-
-from collections.abc import Iterable
+"""What the pages of the Review dock share."""
 
 from qtpy.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from napari_edgeattnet.review import Session
-from napari_edgeattnet.ui.actions import ACTIONS
-from napari_edgeattnet.ui.docks.widgets import button
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.widgets import CommandButton
 
 
 class Panel(QWidget):
-    """It is refreshed only while it can be seen."""
+    """It is redrawn when the state changes, but only while it can be seen."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.state = state
         self.buttons: dict[str, QPushButton] = {}
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(4, 4, 4, 2)
-        self.column.setSpacing(3)
-        workspace.changed.connect(self.refresh)
+        self.column.setContentsMargins(0, 8, 0, 0)
+        self.column.setSpacing(6)
+        state.changed.connect(self.refresh)
 
     def show_session(self, session: Session) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
-        session = self.workspace.session
-        self.setEnabled(session is not None)
-        if session and self.isVisible():
-            self.show_session(session)
+        if self.isVisible():
+            for one in self.buttons.values():
+                if isinstance(one, CommandButton):
+                    one.refresh()
+            if self.state.session:
+                self.show_session(self.state.session)
 
     def showEvent(self, _event: object) -> None:  # noqa: N802
         self.refresh()
 
-    def key(self, name: str, text: str | None = None, checkable: bool = False) -> QPushButton:
-        """A button that does what an action's key does, and shows that key."""
-        action = ACTIONS[name]
-
-        def press() -> None:
-            self.workspace.canvas.take_keys()
-            self.workspace.perform(action)
-            self.refresh()
-
-        caption = f"{name if text is None else text} ({action.key})" if text != "" else action.key
-        made = self.buttons[name] = button(caption, press, checkable)
-        made.setToolTip(action.help)
+    def command(self, id_: str, text: str | None = None, role: str = "") -> CommandButton:
+        """A button for a command of the table, which shows its key and whether it is on."""
+        made = self.buttons[id_] = CommandButton(self.state, id_, text, role)
         return made
-
-    def check(self, names: Iterable[object]) -> None:
-        """Show these buttons as pressed, and no others."""
-        pressed = set(names)
-        for name, widget in self.buttons.items():
-            widget.setChecked(name in pressed)

@@ -1,4 +1,4 @@
-"""The Queue tab: filter and order the frames, and see how far the work has come."""
+"""The Frames page: filter and order the frames, and see how far the work has come."""
 
 from datetime import date
 
@@ -9,65 +9,88 @@ from napari_edgeattnet.coco import State
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.queue import Choice, Order
-from napari_edgeattnet.ui.docks import captions
+from napari_edgeattnet.tasks import Task
+from napari_edgeattnet.ui import captions
 from napari_edgeattnet.ui.docks.panel import Panel
-from napari_edgeattnet.ui.docks.widgets import Table, button, choices, label, offer, row
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.widgets import Table, button, card, choices, label, offer, row, stack
 lazy from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
 
 class QueuePanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.state = choices(["Any", *(state.capitalize() for state in State)], self._apply)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
+        self.progress_state = choices(
+            ["Any", *(state.capitalize() for state in State)], self._apply
+        )
         self.annotator = choices(["Anyone"], self._apply)
         self.site = choices(["Any", *SITES.values()], self._apply)
         self.order = choices(list(Order), self._apply)
         self.first, self.last = (
-            QLineEdit(placeholderText=text) for text in ("From 2014-10-01", "to 2014-10-31")
+            QLineEdit(placeholderText=text) for text in ("2014-10-01", "2014-10-31")
         )
         self.without_flawed = QCheckBox("Leave out spoiled frames")
-        self.frames = Table({"Frame": 136, "Where it stands": 0})
-        self.bar, self.progress = QProgressBar(), label()
-        self.buttons["Check"] = button("Check all frames", lambda: self._survey(images=True))
-        self.buttons["Gallery"] = button("Gallery…", self.open_gallery)
+        self.frames = Table({"Frame": 136, "State": 0})
+        self.bar, self.progress = QProgressBar(textVisible=False), label(role="quiet")
+        self.buttons["filter"] = button("Filter", self._show_filter, checkable=True)
+        self.buttons["check"] = button("Check quality", self._check)
+        self.buttons["check"].setToolTip("Look through all frames for cloud and other flaws")
+        self.command("gallery")
         form = QFormLayout()
         form.setVerticalSpacing(2)
-        rows = self.state, self.annotator, self.site, row(self.first, self.last), self.order
+        rows = (
+            self.progress_state,
+            self.annotator,
+            self.site,
+            row(self.first, self.last),
+            self.order,
+        )
         for title, field in zip(
             ("State", "Annotator", "Site", "Dates", "Order"), rows, strict=True
         ):
             form.addRow(title, field)
-        self.column.addLayout(form)
-        self.column.addWidget(self.without_flawed)
+        self.filter = card(form, self.without_flawed)
+        self.filter.hide()
+        stack(self.column, row(*self.buttons.values()), self.filter)
         self.column.addWidget(self.frames, 1)
-        self.column.addWidget(self.bar)
-        self.column.addWidget(self.progress)
-        self.column.addLayout(row(*self.buttons.values()))
+        stack(self.column, self.bar, self.progress)
         for signal in (
             self.first.returnPressed,
             self.last.returnPressed,
             self.without_flawed.clicked,
         ):
             signal.connect(self._apply)
-        self.frames.chosen.connect(
-            lambda place: workspace.open_session.go_to(workspace.open_session.names[place])
-        )
+        self.frames.chosen.connect(self._go_to)
         self._shown: Choice | None = None
-        self._is_surveying = False
+        state.summoned.connect(self._summon)
+
+    def _go_to(self, place: int) -> None:
+        session = self.state.open_session
+        name = session.names[place]
+        self.state.summoned.emit("Canvas")
+        self.state.attempt(lambda: session.go_to(name))
+
+    def _show_filter(self) -> None:
+        self.filter.setVisible(self.buttons["filter"].isChecked())
+
+    def _check(self) -> None:
+        self.state.attempt(lambda: self._survey(images=True))
+
+    def _summon(self, name: str) -> None:
+        if name == "Gallery":
+            self.open_gallery()
 
     def open_gallery(self) -> None:
-
         left = self.findChild(GalleryWindow)
         if not (left and left.come_back()):
-            self.workspace.attempt(lambda: GalleryWindow(self.workspace, self).show())
+            self.state.attempt(lambda: GalleryWindow(self.state, self).show())
 
     def _choice(self) -> Choice:
         def day(field: QLineEdit) -> date | None:
             return typed_time(field.text()).date() if field.text().strip() else None
 
         return Choice(
-            state=[None, *State][self.state.currentIndex()],
+            state=[None, *State][self.progress_state.currentIndex()],
             annotator=self.annotator.currentText() if self.annotator.currentIndex() else None,
             site=self.site.currentText() if self.site.currentIndex() else None,
             first=day(self.first),
@@ -78,49 +101,39 @@ class QueuePanel(Panel):
 
     def _apply(self, *_: object) -> None:
         def choose() -> None:
-            choice, before = self._choice(), self.workspace.open_session.choice
-            self.workspace.open_session.choose(choice)
+            choice, before = self._choice(), self.state.open_session.choice
+            self.state.open_session.choose(choice)
             if choice.order is not before.order and choice.order is not Order.TIME:
                 self._survey(images=choice.order is Order.UNCERTAINTY)
 
-        self.workspace.attempt(choose)
-        self.workspace.give_focus_back()
+        self.state.attempt(choose)
+        self.state.summoned.emit("Canvas")
 
     def _survey(self, images: bool) -> None:
         """Work out what the order needs, and then sort by it."""
-        work, session = self.workspace, self.workspace.open_session
-        if self._is_surveying:
-            work.say("The frames are still being checked. Choose the order again afterwards.")
-            return
-        queue, self._is_surveying = session.queue, True
+        state, session = self.state, self.state.open_session
 
-        def go_on(share: float) -> bool:
-            work.say(f"Checking the frames: {share:.0%}. You can go on working.")
-            return work.session is session
-
-        def survey() -> None:
-            try:
-                if images:
-                    queue.survey_images(session.bookmark.model, session.device, go_on)
-                else:
-                    queue.survey_labels(go_on)
-            finally:
-                self._is_surveying = False
+        def survey(task: Task[None]) -> None:
+            if images:
+                session.queue.survey_images(session.bookmark.model, session.device, task.report)
+            else:
+                session.queue.survey_labels(task.report)
 
         def finish(_: None) -> str:
-            if work.session is session:
+            if state.session is session:
                 session.sort_again()
-            return (
-                f"Checked. Spoiled frames: {sum(bool(one.flaw) for one in queue.surveys.values())}."
-            )
+            spoiled = sum(bool(one.flaw) for one in session.queue.surveys.values())
+            return f"Checked. Spoiled frames: {spoiled}."
 
-        work.later(survey, finish)
+        state.tasks.start(
+            survey, finish, title="Checking frames", key="survey", lane="survey", can_stop=True
+        )
 
     def show_session(self, session: Session) -> None:
         queue, names = session.queue, session.names
         offer(self.annotator, ["Anyone", *queue.annotators])
         if session.choice != self._shown and session.choice == Choice():  # the filter was dropped
-            for box in (self.state, self.annotator, self.site, self.order):
+            for box in (self.progress_state, self.annotator, self.site, self.order):
                 box.setCurrentIndex(0)
             self.first.clear()
             self.last.clear()
@@ -128,7 +141,7 @@ class QueuePanel(Panel):
         self._shown = session.choice
         self.frames.fill(
             len(names),
-            lambda place: (names[place], captions.standing(queue, names[place])),
+            lambda place: (names[place], captions.standing(session, names[place])),
             session.index,
         )
         counts = queue.progress()

@@ -1,96 +1,147 @@
-"""The Review dock: its tabs, and the line that says what just happened."""
+"""The Review dock: its pages, and below them what is going on."""
 
 import html
 
 import napari
 from qtpy.QtCore import QSize, Qt
-from qtpy.QtWidgets import QSizePolicy, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
-from napari_edgeattnet.ui.actions import ACTIONS, GESTURES
-from napari_edgeattnet.ui.canvas import drawing
-from napari_edgeattnet.ui.docks import captions, file_menu
+from napari_edgeattnet.ui import captions
+from napari_edgeattnet.ui.commands.teamwork import is_comparing
 from napari_edgeattnet.ui.docks.compare import ComparePanel
 from napari_edgeattnet.ui.docks.conflict import ConflictBanner
-from napari_edgeattnet.ui.docks.editing import EditingPanel
+from napari_edgeattnet.ui.docks.keys import KeysWindow
+from napari_edgeattnet.ui.docks.labelling import LabelPanel
 from napari_edgeattnet.ui.docks.queue import QueuePanel
 from napari_edgeattnet.ui.docks.sun import SunPanel
-from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, button, label, row
-from napari_edgeattnet.ui.window import show_dock
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.docks.welcome import Welcome
+from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
+from napari_edgeattnet.ui.keymap import Keymap
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, label, row, stack
 
-_WELCOME = "Open a folder of H-alpha frames, or drop one here. Every edit is saved as you make it."
+# Each is a Panel. A command brings one to the front by summoning its name.
+PAGES = {"Label": LabelPanel, "Frames": QueuePanel, "Compare": ComparePanel, "Sun": SunPanel}
 
 
 class ReviewDock(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
-        work = self.workspace = Workspace.of(napari_viewer)
-        self.editing, self.queue = EditingPanel(work), QueuePanel(work)
-        self.compare, self.sun = ComparePanel(work), SunPanel(work)
-        self.message, self.footer = label(_WELCOME), label(style="font-size: 8pt;")
-        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
-        self.buttons = {
-            "Open": file_menu.open_button(work, self),
-            "Export": file_menu.export_button(work, self),
-            "Fine-tune": button("Fine-tune…", lambda: show_dock(work.viewer, "Fine-tune")),
+        host = self.host = Host.of(napari_viewer)
+        state = self.state = host.state
+        host.add("Review", self)
+        self.pages = {name: kind(state) for name, kind in PAGES.items()}
+        self.welcome = Welcome(
+            state, lambda: next((one.name for one in host.foreign_images()), None)
+        )
+        self.conflict, self.tabs = ConflictBanner(state), QTabWidget()
+        self.message, self.footer = label(), label(role="quiet")
+        self.task, self.bar = label(role="quiet"), QProgressBar(textVisible=False)
+        self.stop = button("Stop", self._stop_task)
+        self.menus = {
+            title: self._menu_button(title, name)
+            for title, name in (("Open", "Open"), ("Export", "Export"), ("More", ""))
         }
-        self.conflict, self.tabs = ConflictBanner(work), QTabWidget()
-        pages = self.editing, self.queue, self.compare, self.sun, _help_page()
-        for page, title in zip(pages, ("Label", "Queue", "Compare", "Sun", "Keys"), strict=True):
-            self.tabs.addTab(page, title)
-        for widget in (self.tabs, self.tabs.tabBar()):
-            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(2, 2, 2, 2)
-        column.setSpacing(3)
-        column.addLayout(row(*self.buttons.values()))
-        column.addWidget(self.conflict)
-        column.addWidget(self.tabs, 1)
-        column.addWidget(self.message)
-        column.addWidget(self.footer)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._lay_out()
         self._was_comparing = False
-        work.changed.connect(self._refresh)
-        work.said.connect(self._show_message)
+        state.changed.connect(self._refresh)
+        state.said.connect(self._show_message)
+        state.summoned.connect(self._summon)
+        state.tasks.changed.connect(self._show_task)
+        for event in (
+            host.viewer.layers.events.removed,
+            host.viewer.layers.selection.events.active,
+        ):
+            event.connect(self._refresh)
         self._refresh()
+        self._show_task()
 
     def sizeHint(self) -> QSize:  # noqa: N802
-        return QSize(350, 640)
+        return QSize(DOCK_WIDTH, 600)
 
-    def _show_message(self, text: str, is_complaint: bool) -> None:
-        self.message.setText(text)
+    def _menu_button(self, title: str, name: str) -> QPushButton:
+        made = QPushButton(title)
+        made.setProperty("role", "flat")
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        made.setMenu(QMenu(made))
+        self.host.menus.fill_when_shown(made.menu(), name)
+        return made
+
+    def _lay_out(self) -> None:
+        for name, page in self.pages.items():
+            self.tabs.addTab(page, name)
+        self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setExpanding(True)
+        for widget in (self.tabs, self.tabs.tabBar()):
+            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 10)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self.stop.setStyleSheet("padding: 0 6px;")
+        for line in (self.footer, self.task):
+            line.setWordWrap(False)
+        column, last = QVBoxLayout(self), row(self.footer, self.task, self.bar, self.stop)
+        column.setContentsMargins(4, 0, 6, 4)
+        column.setSpacing(4)
+        for place in range(3):
+            last.setStretch(place, 1)
+        stack(column, row(*self.menus.values()), self.conflict)
+        column.addWidget(self.welcome, 1)
+        column.addWidget(self.tabs, 1)
+        stack(column, self.message, last)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def _summon(self, name: str) -> None:
+        if name in self.pages:
+            self.host.show_dock("Review")
+            self.tabs.setCurrentWidget(self.pages[name])
+        elif name == "Keys":
+            (self.findChild(KeysWindow) or KeysWindow(self.state, self)).show()
+
+    def _show_message(self) -> None:
+        text, is_complaint = self.state.message
+        self.message.setText(self.state.part(Keymap).worded(text))
         style = WARNING_STYLE if is_complaint else ""
         if style != self.message.styleSheet():
             self.message.setStyleSheet(style)
+            where = Qt.AlignmentFlag.AlignVCenter if is_complaint else Qt.AlignmentFlag.AlignBottom
+            self.message.setAlignment(where)
+
+    def _show_task(self) -> None:
+        """The latest task that has a title takes the footer's place."""
+        task = next((one for one in reversed(self.state.tasks.running) if one.title), None)
+        self.footer.setVisible(task is None)
+        self.stop.setVisible(bool(task and task.can_stop))
+        for widget in (self.task, self.bar):
+            widget.setVisible(task is not None)
+        if task:
+            self.task.setText(f"{task.title}…")
+            self.bar.setVisible(task.progress is not None)
+            self.bar.setValue(round(100 * (task.progress or 0)))
+
+    def _stop_task(self) -> None:
+        for task in [one for one in self.state.tasks.running if one.title][-1:]:
+            task.stop()
 
     def _refresh(self) -> None:
-        session = self.workspace.session
-        self.buttons["Export"].setEnabled(session is not None)
-        if session is None:
+        if not self.host.is_open or self.host.docks.get("Review") is not self:
             return
-        folder = session.project.folder
-        self.footer.setText(
-            f"{captions.model_line(session)}\n{session.annotator}, saving to {folder.name}"
-        )
-        self.footer.setToolTip(f"<p>{html.escape(str(folder))}</p>")
-        if session.bookmark.comparing != self._was_comparing:
+        session = self.state.session
+        is_ready = session is not None and self.state.annotator is not None
+        self.tabs.setVisible(is_ready)
+        self.welcome.setVisible(not is_ready)
+        self.menus["Export"].setEnabled(is_ready)
+        if not (session and is_ready):
+            self.welcome.refresh()
+            return
+        self.footer.setText(captions.footer(session))
+        self.footer.setToolTip(f"<p>{html.escape(captions.whereabouts(session))}</p>")
+        if is_comparing(self.state) != self._was_comparing:
             self._was_comparing ^= True
-            self.tabs.setCurrentWidget(self.compare if self._was_comparing else self.editing)
-
-
-def _help_page() -> QTextBrowser:
-    colours = {
-        drawing.PENDING: "Outline: to check",
-        drawing.ACCEPTED: "Outline: accepted",
-        drawing.FAINT: "Dashed: a faint candidate",
-        **{colour: f"Barb or spine: {one.word}" for one, colour in drawing.BEARINGS.items()},
-    }
-    rows = [
-        *(f"<td><b>{key}</b></td><td>{text}</td>" for key, text in GESTURES.items()),
-        *(f"<td><b>{one.key}</b></td><td>{one.help}</td>" for one in ACTIONS.values()),
-        *(f'<td bgcolor="{colour}"></td><td>{text}</td>' for colour, text in colours.items()),
-    ]
-    page = QTextBrowser()
-    page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    page.setHtml(f'<table cellspacing="3"><tr>{"</tr><tr>".join(rows)}</tr></table>')
-    return page
+            self.tabs.setCurrentWidget(self.pages["Compare" if self._was_comparing else "Label"])

@@ -10,51 +10,42 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, curves
 from napari_edgeattnet.review import Session, timeline
 from napari_edgeattnet.solar import Measures, TrackPoint, Viewpoint, flips, measure
-from napari_edgeattnet.ui.canvas.layers import GRID
 from napari_edgeattnet.ui.docks.panel import Panel
-from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
 lazy from napari_edgeattnet.archive.fetch import Fetch
 
+_TASK = "measures"
 Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[TrackPoint]]]
 
 
 class SunPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
         self.frame, self.cursor_place, self.measures = label(), label(), label()
-        self.track = Table({"Its track": 0, "Class": 96, "Decided": 66})
+        self.track = Table({"Its track": 0, "Class": 60, "Decided": 66})
         self.warning = label("This track's chirality flips.", WARNING_STYLE)
         self.measures.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
         for widget in (self.frame, self.cursor_place, self.measures):
             self.column.addWidget(widget)
         self.column.addWidget(self.track, 1)
         self.column.addWidget(self.warning)
-        key = self.key
-        self.column.addLayout(row(key("Join track", "Join"), key("New track")))
-        self.column.addLayout(
-            row(key("Grid", checkable=True), key("Loop", checkable=True), key("Carry"))
-        )
+        key = self.command
+        self.column.addLayout(row(key("join_track", "Join"), key("new_track", "New track")))
+        self.column.addLayout(row(key("grid", "Grid"), key("loop", "Loop"), key("carry", "Carry")))
         self.buttons["Context"] = button(
-            "Fetch the half hour around this frame", lambda: workspace.attempt(self._fetch_context)
+            "Fetch the half hour around this frame", lambda: state.attempt(self._fetch_context)
         )
         self.column.addWidget(self.buttons["Context"])
         self._findings: Findings = None, {}, {}
         self._asked: tuple[object, ...] = ()
-        self._is_asking = False
         self._seen: list[TrackPoint] = []
         self.track.chosen.connect(self._visit)
-        workspace.pointed.connect(self._show_cursor)
+        state.pointed.connect(self._show_cursor)
 
     def show_session(self, session: Session) -> None:
         editor = session.editor
-        self.check(
-            [
-                self.workspace.canvas.layers.is_visible(GRID) and "Grid",
-                self.workspace.across_time.is_looping and "Loop",
-            ]
-        )
-        if editor and self._asked != (editor, editor.labels) and not self._is_asking:
+        if editor and self._asked != (editor, editor.labels) and _TASK not in self.state.tasks:
             self._ask(session, editor)
         _, measures, tracks = self._findings if self._asked[:1] == (editor,) else (None, {}, {})
         selected = editor.selected if editor else None
@@ -65,7 +56,7 @@ class SunPanel(Panel):
             else "Select a filament to measure it."
         )
         seen = self._seen = tracks.get(selected.id, []) if selected else []
-        blind = self.workspace.canvas.is_blind
+        blind = self.state.is_blind
         current = next(
             (
                 i
@@ -85,7 +76,7 @@ class SunPanel(Panel):
         """In the background, since sunpy is slow to start and tracks need other frames."""
         if self._asked[:1] != (editor,):
             self._findings = None, {}, {}
-        self._asked, self._is_asking, record = (editor, editor.labels), True, editor.record
+        self._asked, record = (editor, editor.labels), editor.record
 
         def find() -> Findings:
             viewpoint, filaments = Viewpoint.of(editor.frame), record.labels.filaments
@@ -99,10 +90,14 @@ class SunPanel(Panel):
             return viewpoint, measures, timeline.tracks_around(session, editor.frame, record)
 
         def show(findings: Findings) -> None:
-            self._findings, self._is_asking = findings, False
+            self._findings = findings
             self.refresh()
 
-        self.workspace.later(find, show, owner=self)
+        def fail(error: InputError) -> None:
+            self.state.complain(str(error))
+            self.refresh()  # the frame may be another by now
+
+        self.state.tasks.start(lambda _: find(), show, failed=fail, key=_TASK)
 
     def _show_cursor(self, point: np.ndarray) -> None:
         if self.isVisible():
@@ -114,25 +109,24 @@ class SunPanel(Panel):
 
     def _visit(self, place: int) -> None:
         one = self._seen[place]
-        self.workspace.open_session.go_to(one.frame)
-        if editor := self.workspace.editor:
-            self.workspace.visit(Editor.select, editor.labels.find(one.id))
+        state = self.state
+        state.attempt(lambda: state.open_session.go_to(one.frame))
+        state.attempt(lambda: state.visit(Editor.select, state.open_editor.labels.find(one.id)))
 
     def _fetch_context(self) -> None:
-        time = Viewpoint.required(self.workspace.open_editor.frame).time
+        time = Viewpoint.required(self.state.open_editor.frame).time
         period = Period(
             time - timedelta(minutes=15), time + timedelta(minutes=15), timedelta(minutes=5)
         )
-        folder = self.workspace.open_session.project.context
+        folder = self.state.open_session.project.context
 
         def fetch() -> str:
-
             fetched = Fetch(folder).period(period)
             if fetched.failed:
                 raise InputError(f"{fetched} {fetched.failed[0]}")
-            return f"{fetched} T loops through them; they stay out of the queue."
+            return f"{fetched} <key:loop> loops through them; they stay out of the queue."
 
-        self.workspace.in_background("Fetching…", fetch)
+        self.state.tasks.start(lambda _: fetch(), str, title="Fetching")
 
 
 def _position(latitude: float, longitude: float) -> str:

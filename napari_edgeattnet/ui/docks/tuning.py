@@ -15,19 +15,21 @@ from napari_edgeattnet.model.library import DEFAULT, known_models, read_card
 from napari_edgeattnet.project.exporting import snapshot
 from napari_edgeattnet.training.job import pictures_of
 from napari_edgeattnet.training.process import Plan, Request
-from napari_edgeattnet.ui.docks.pictures import Curves, TwoModels, show_picture
-from napari_edgeattnet.ui.docks.training_run import TrainingRun
-from napari_edgeattnet.ui.docks.widgets import WARNING_STYLE, Table, button, label, row
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.ui.commands.viewing import compare_models
+from napari_edgeattnet.ui.docks.pictures import Curves, show_picture
+from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
+from napari_edgeattnet.ui.tuning_run import TuningRun
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
 
-PROJECT, FILE = "This project's done frames", "A MAGFiLO file"
+PROJECT, FILE = "Done frames", "A MAGFiLO file"
 
 
 class TuningDock(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
-        self.workspace = Workspace.of(napari_viewer)
-        self.training = self.workspace.findChild(TrainingRun) or TrainingRun(self.workspace)
+        host = Host.of(napari_viewer)
+        host.add("Fine-tune", self)
+        self.state, self.training = host.state, host.state.part(TuningRun)
         self._cards = _readable_cards()
         self._chosen: str | None = None
         self.form = Container(
@@ -55,7 +57,7 @@ class TuningDock(QWidget):
             ]
         )
         self.form.margins = (0, 0, 0, 0)
-        self.bar, self.curves, self.status = QProgressBar(), Curves(), label()
+        self.bar, self.curves, self.status = QProgressBar(textVisible=False), Curves(), label()
         self.models, self.details = Table({"Model": 0, "PQ": 40, "Dice": 40, "": 48}), label()
         self.buttons = {
             "Fine-tune": button("Fine-tune", self._start),
@@ -72,10 +74,11 @@ class TuningDock(QWidget):
         self._on_progress()
 
     def sizeHint(self) -> QSize:  # noqa: N802
-        return QSize(340, 600)
+        return QSize(DOCK_WIDTH, 600)
 
     def _lay_out(self) -> None:
         buttons = list(self.buttons.values())
+        buttons[0].setProperty("role", "primary")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 2)
         layout.setSpacing(4)
@@ -102,7 +105,7 @@ class TuningDock(QWidget):
         )
 
     def _start(self) -> None:
-        session = self.workspace.session
+        session = self.state.session
         try:
             request, project = self.request(), session.project if session else None
         except InputError as error:
@@ -112,7 +115,7 @@ class TuningDock(QWidget):
             self.training.start(lambda: Plan.of(request, labels))
 
     def _in_use(self) -> str:
-        session = self.workspace.session
+        session = self.state.session
         name = session.bookmark.model if session else None
         return name if name in self._cards else DEFAULT
 
@@ -121,22 +124,23 @@ class TuningDock(QWidget):
         self._refresh()
 
     def _switch(self) -> None:
-        if self.workspace.session is None or self._chosen is None:
+        if self.state.session is None or self._chosen is None:
             self.training.tell(
                 InputError("Open frames first: the choice is kept with their project.")
             )
             return
-        self.workspace.session.switch_model(self._chosen)
+        session, model = self.state.session, self._chosen
+        self.state.attempt(lambda: session.switch_model(model))
+        self.state.attempt(lambda: f"{model} now makes the proposals.")
         self.form.start.value = self._chosen
         self._refresh()
 
     def _compare(self) -> None:
-        if self.workspace.editor is None or self._chosen is None:
+        if self.state.editor is None or self._chosen is None:
             self.training.tell(InputError("Open a frame first."))
         else:
-            TwoModels(
-                self.workspace.editor, [self._in_use(), self._chosen], self.workspace.device, self
-            )
+            models = [self._in_use(), self._chosen]
+            self.state.attempt(lambda: compare_models(self.state, models))
 
     def _show_pictures(self) -> None:
         if path := self._pictures():
@@ -151,8 +155,8 @@ class TuningDock(QWidget):
         training = self.training
         self.bar.setValue(round(100 * training.progress))
         self.curves.plot(training.events)
-        self.status.setText(training.status)
-        self.status.setStyleSheet(WARNING_STYLE if training.has_failed else "")
+        self.status.setText(training.status.text)
+        self.status.setStyleSheet(WARNING_STYLE if training.status.is_complaint else "")
         if not training.is_running:
             self._cards = _readable_cards()
             self._chosen = training.newest if training.newest in self._cards else self._chosen

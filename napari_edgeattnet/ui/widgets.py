@@ -1,25 +1,40 @@
 """Small widgets that never take the keyboard away from the canvas, nor read text as markup."""
 
+import html
 from collections.abc import Callable, Sequence
 
-from qtpy.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
-from qtpy.QtGui import QColor
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
+from qtpy.QtGui import QColor, QPainter, QPalette
 from qtpy.QtWidgets import (
+    QBoxLayout,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QHeaderView,
     QLabel,
+    QLayout,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QTableView,
+    QVBoxLayout,
     QWidget,
 )
 
-WARNING_STYLE = "color: #000; background: #F0E442; padding: 2px; border-radius: 2px;"
+from napari_edgeattnet.ui import palette
+from napari_edgeattnet.ui.commands.table import COMMANDS, perform
+from napari_edgeattnet.ui.keymap import Keymap
+from napari_edgeattnet.ui.state import WindowState
+
+WARNING_STYLE = f"color: #000; background: {palette.WARNING}; padding: 4px; border-radius: 4px;"
+ACCENT_STYLE = f"background: {palette.ACCENT}; color: white;"
 
 
-def label(text: str = "", style: str = "") -> QLabel:
+def label(text: str = "", style: str = "", role: str = "") -> QLabel:
+    """The theme styles the roles "title" and "quiet"."""
     made = QLabel()
+    made.setProperty("role", role)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setWordWrap(True)
     made.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
@@ -33,9 +48,92 @@ def button(text: str, on_click: Callable[[], object], checkable: bool = False) -
     made = QPushButton(text)
     made.setCheckable(checkable)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setStyleSheet("QPushButton:checked { background: #0072B2; color: white; }")
+    made.setStyleSheet(f"QPushButton:checked {{ {ACCENT_STYLE} }}")
     made.clicked.connect(lambda: on_click())
     return made
+
+
+def tooltip(keymap: Keymap, id_: str) -> str:
+    command, key = COMMANDS[id_], keymap.shown(id_)
+    heading = f"<b>{command.title}</b>" + f" ({html.escape(key)})" * bool(key)
+    return heading + f"<br>{command.hint}" * bool(command.hint)
+
+
+class CommandButton(QPushButton):
+    """Does what a command's key does, and shows that key. The theme styles the role "primary"."""
+
+    def __init__(
+        self, state: WindowState, id_: str, text: str | None = None, role: str = ""
+    ) -> None:
+        """With empty `text`, the key is its caption."""
+        super().__init__()
+        self._state, self._keymap = state, state.part(Keymap)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setProperty("role", role)
+        self.clicked.connect(self._press)
+        self.assign(id_, text)
+
+    def assign(self, id_: str, text: str | None = None) -> None:
+        self.id, self._text = id_, COMMANDS[id_].title if text is None else text
+        self.refresh()
+
+    def refresh(self) -> None:
+        command, key = COMMANDS[self.id], self._keymap.shown(self.id)
+        self._key = key if self._text else ""
+        self.setText(self._text or key or command.title)
+        self.setToolTip(tooltip(self._keymap, self.id))
+        self.setEnabled(command.needs.is_met(self._state))
+        self.setCheckable(command.is_on is not None)
+        self.setChecked(bool(command.is_on and command.is_on(self._state)))
+        self.update()
+
+    def _press(self) -> None:
+        self._state.summoned.emit("Canvas")
+        perform(self._state, self.id)
+        self.refresh()
+
+    def sizeHint(self) -> QSize:  # noqa: N802
+        room = self.fontMetrics().horizontalAdvance(self._key) + 14 * bool(self._key)
+        return super().sizeHint() + QSize(room, 0)
+
+    def paintEvent(self, _event: object) -> None:  # noqa: N802
+        """The caption on the left, and the key in a frame on the right."""
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        option.text = "" if self._key else option.text
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
+            if not self._key:
+                return
+            is_lit = self.isChecked() or self.property("role") == "primary"
+            ink = QColor("white") if is_lit else self.palette().color(QPalette.ColorRole.ButtonText)
+            width = max(self.fontMetrics().horizontalAdvance(self._key) + 7, 15)
+            cap = QRectF(self.width() - width - 5.5, self.height() // 2 - 7.5, width, 15)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(ink)
+            painter.setOpacity(1 if self.isEnabled() else 0.5)
+            beside = self.rect().adjusted(7, 0, 0, 0)
+            painter.drawText(beside, int(Qt.AlignmentFlag.AlignVCenter), self._text)
+            painter.setOpacity(painter.opacity() * 0.8)
+            painter.drawText(cap, int(Qt.AlignmentFlag.AlignCenter), self._key)
+            painter.setOpacity(0.35)
+            painter.drawRoundedRect(cap, 3, 3)
+
+
+def card(*parts: QWidget | QLayout) -> QFrame:
+    """Things that belong together, on a ground of their own."""
+    made = QFrame()
+    made.setProperty("role", "card")
+    column = QVBoxLayout(made)
+    column.setContentsMargins(8, 8, 8, 8)
+    column.setSpacing(5)
+    stack(column, *parts)
+    return made
+
+
+def stack(layout: QBoxLayout, *parts: QWidget | QLayout) -> None:
+    for part in parts:
+        (layout.addWidget if isinstance(part, QWidget) else layout.addLayout)(part)
 
 
 def choices(texts: Sequence[str], on_choice: Callable[[int], object]) -> QComboBox:
@@ -59,7 +157,7 @@ def offer(box: QComboBox, texts: Sequence[str]) -> None:
 
 def row(*widgets: QWidget) -> QHBoxLayout:
     layout = QHBoxLayout()
-    layout.setSpacing(3)
+    layout.setSpacing(4)
     for widget in widgets:
         layout.addWidget(widget)
     return layout
@@ -106,7 +204,7 @@ class Table(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setStyleSheet(
-            "QTableView::item:selected { background: #0072B2; color: white; }"
+            f"QTableView::item:selected {{ {ACCENT_STYLE} }}"
             "QHeaderView::section { padding: 1px 3px; }"
         )
         self.setShowGrid(False)
@@ -114,7 +212,7 @@ class Table(QTableView):
         self.setMinimumHeight(40)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setVisible(titled)
         header.setMinimumSectionSize(1)
@@ -146,6 +244,6 @@ class Table(QTableView):
             self._rows.endResetModel()
         if current is None:
             self.clearSelection()
-        else:
-            self.selectRow(current)
+        elif [current] != [index.row() for index in self.selectedIndexes()[:1]]:
+            self.selectRow(current)  # only then, or it would scroll back under the person
         self.viewport().update()

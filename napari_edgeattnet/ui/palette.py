@@ -1,0 +1,25 @@
+"""Every colour that means something. Most are Okabe and Ito's, made brighter for a grey Sun.
+
+Colour is never the only sign: states differ by their dashes and marks, and bearings by a letter.
+Lines are opaque and have a dark edge, so where two cross, one covers the other and none blend.
+"""
+
+from napari_edgeattnet.filaments import Chirality
+
+PENDING = "#F0E442"
+ACCEPTED = "#FFFFFF"
+MUTED = "#B4B4B4"  # out of scope, uncertain, and guides
+SUGGESTED = "#F8A0D8"
+CURSOR = "#FFFFFF"
+EDGING = "#14151A"
+BEARINGS = {
+    Chirality.LEFT: "#56B4E9",
+    Chirality.RIGHT: "#FF7A1A",
+    Chirality.UNIDENTIFIABLE: "#D8D8D8",
+}
+ANNOTATORS = ("#00C896", "#5B5BFF", "#C81E3C", "#B5FFF0", "#8A6A00", "#7A2E9E")
+EDGE_MAP, PROBABILITY = "#00FFD0", "#5B5BFF"
+
+# In the docks, in either theme.
+ACCENT = "#0072B2"
+WARNING = "#F0E442"
