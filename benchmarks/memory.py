@@ -70,17 +70,17 @@ def window(folder: Path) -> None:
     from napari_edgeattnet.editing import commands
     from napari_edgeattnet.project import Project
     from napari_edgeattnet.project.sources import open_paths
+    from napari_edgeattnet.ui.host import Host
     from napari_edgeattnet.ui.window import open_window
-    from napari_edgeattnet.ui.workspace import Workspace
 
     collect_garbage_less_often()  # as `edgeattnet review` does
     frames(folder / "images", 501)
-    viewer = open_window(open_paths([folder / "images"], Project(folder / "project")), None, None)
-    session, used = Workspace.of(viewer).open_session, []
+    viewer = open_window(open_paths([folder / "images"], Project(folder / "project")), "b", None)
+    state, used = Host.of(viewer).state, []
     for _ in range(500):
-        session.wait()
-        commands.toggle_done(session.editor, despite_faults=True)
-        session.step(1)
+        state.settle()
+        commands.toggle_done(state.editor, despite_faults=True)
+        state.session.step(1)
         QTest.qWait(1)
         used.append(psutil.Process().memory_info().rss / 1e6)
     print(

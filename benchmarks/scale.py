@@ -16,7 +16,8 @@ from napari_edgeattnet.project import Project
 from napari_edgeattnet.project.sources import Opened
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
-from napari_edgeattnet.ui.window import open_window, show_dock
+from napari_edgeattnet.ui.host import Host
+from napari_edgeattnet.ui.window import open_window
 
 LOAD = "import sys; from pycocotools.coco import COCO; COCO(sys.argv[1])"
 AGAINST = "loading it with pycocotools"
@@ -32,19 +33,20 @@ def in_the_window(project: Project, times: int, baseline: float) -> None:
     )
     sessions[0].close()
     viewer = open_window(Opened(project, set(), ""), "bench", "cpu")
-    dock = show_dock(viewer, "Review").widget()
+    dock = Host.of(viewer).show_dock("Review")
     QTest.qWait(4000)
-    editor = dock.workspace.editor
+    editor = dock.state.editor
     commands.select_next(editor)
     edit = statistics.median(
         painted(viewer, lambda n=n: commands.refit(editor, looser=n % 2)) for n in range(9)
     )
     report(f"{times}×: an edit", edit, baseline, AGAINST)
-    dock.queue.open_gallery()
+    dock.state.summoned.emit("Frames")
+    dock.state.summoned.emit("Gallery")
     gallery = dock.findChild(GalleryWindow)
     while gallery.model.rowCount() < 10244 * times:
         QTest.qWait(100)
-    for title, view in (("the frames", dock.editing.frames), ("the gallery", gallery.grid)):
+    for title, view in (("the frames", dock.pages["Frames"].frames), ("the gallery", gallery.grid)):
         bar, steps = view.verticalScrollBar(), []
         for page in range(30):
             bar.setValue(bar.maximum() * page // 30)

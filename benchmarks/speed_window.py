@@ -9,6 +9,8 @@ from pathlib import Path
 
 import napari
 import numpy as np
+from napari_edgeattnet.ui.actions import ACTIONS
+from napari_edgeattnet.ui.workspace import Workspace
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 from real_data import DATA
@@ -21,9 +23,7 @@ from napari_edgeattnet.frames import find_frames, read_frame
 from napari_edgeattnet.project import Project, add_files
 from napari_edgeattnet.project.sources import open_paths
 from napari_edgeattnet.synthetic import generate_filament, generate_sun
-from napari_edgeattnet.ui.actions import ACTIONS
 from napari_edgeattnet.ui.window import open_window
-from napari_edgeattnet.ui.workspace import Workspace
 
 _SHOWN = """
 import os, qtpy.QtTest as test

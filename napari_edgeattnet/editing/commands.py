@@ -85,7 +85,8 @@ def toggle_done(editor: Editor, *, blind: bool = False, despite_faults: bool = F
     broken = sum(fault.fix is not None for _, fault in editor.faults())
     if broken and not despite_faults:
         raise InputError(
-            f"{counted(broken, 'check')} to fix first, with <key:fix>. <key:done_anyway> finishes anyway."
+            f"{counted(broken, 'check')} to fix first, with <key:fix>. "
+            "<key:done_anyway> finishes anyway."
         )
     editor.commit("done", edits.accept_outlines(labels), move=Move.FINISH)
     unseen = sum(one.class_by is Decider.MODEL for one in labels.in_scope)

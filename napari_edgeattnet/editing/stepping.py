@@ -12,7 +12,8 @@ def step_barb(editor: Editor, step: int) -> str:
     barbs = commands.selected(editor).barbs
     if not barbs:
         raise InputError("This filament has no barbs. Add one with <key:shape>, dragging outwards.")
-    return f"Barb {_ring_next(editor, barbs, step)}. <key:remove_barb> removes it, <key:doubt_barb> doubts it."
+    place = _ring_next(editor, barbs, step)
+    return f"Barb {place}. <key:remove_barb> removes it, <key:doubt_barb> doubts it."
 
 
 def on_barb(editor: Editor, command: Callable[[Editor, Filament, Barb], str]) -> str:
@@ -33,7 +34,8 @@ def step_offer(editor: Editor, step: int) -> str:
         editor.find_ghosts()
         if not editor.ghosts:
             raise InputError("No barb is suggested for this filament.")
-        return f"Suggested barb {_ring_next(editor, editor.ghosts, step)}. <key:take_suggestion> takes it."
+        ringed = _ring_next(editor, editor.ghosts, step)
+        return f"Suggested barb {ringed}. <key:take_suggestion> takes it."
     if not editor.faint:
         raise InputError("This frame has no faint candidates left.")
     # The last one may have been taken since, and the round goes on from there.
@@ -42,7 +44,8 @@ def step_offer(editor: Editor, step: int) -> str:
     candidate = next(one for one in order[place:] + order[:place] if one in left)
     editor.last_candidate = candidate
     editor.ring(candidate)
-    return f"Faint candidate {left.index(candidate) + 1} of {len(left)}. <key:take_suggestion> takes it."
+    ringed = f"{left.index(candidate) + 1} of {len(left)}"
+    return f"Faint candidate {ringed}. <key:take_suggestion> takes it."
 
 
 def take_offer(editor: Editor) -> str:

@@ -49,7 +49,9 @@ def standing(session: Session, name: str) -> str:
         if one.state is not State.PROPOSED and one.author != session.annotator
     )
     is_own = any(one.author == session.annotator for one in queue.headers[name])
-    return ", ".join(filter(None, [is_own and _MARKS.get(own, own), _flaw(queue, name), *others]))
+    return ", ".join(
+        filter(None, [_MARKS.get(own, own) if is_own else "", _flaw(queue, name), *others])
+    )
 
 
 def _flaw(queue: Queue, name: str) -> str:
@@ -90,7 +92,7 @@ def filament_title(editor: Editor, filament: Filament) -> str:
 def evidence(filament: Filament, blind: bool) -> str:
     found = filament.evidence
     if found is None or is_veiled(filament, blind):
-        return f"{counted(len(filament.barbs), 'barb')}.\nChoose a class to see the evidence."
+        return f"{counted(len(filament.barbs), 'barb')}.\nChoose a class to see the evidence.\n "
     doubted = sum(barb.status is BarbStatus.UNCERTAIN for barb in filament.barbs)
     neither = len(filament.barbs) - found.right - found.left - doubted
     counts = {"right": found.right, "left": found.left, "neither": neither, "uncertain": doubted}

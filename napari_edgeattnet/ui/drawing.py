@@ -29,7 +29,7 @@ class Dash(Enum):
     """The lengths of a dash and of a gap, on the screen."""
 
     SOLID = ()
-    DASHED = (7, 3)
+    DASHED = (9, 3)
     DOTTED = (2, 3)
 
 
@@ -145,7 +145,7 @@ def streaks(filament: Filament, blind: bool) -> list[Line]:
     if blind or not (filament.evidence and filament.class_is_offered and filament.chirality.sign):
         return []
     return [  # a line on each side, so that none is taken for a barb
-        Line(one.line + side * curves.normals(one.line), palette.BEARINGS[one.bearing], 1)
+        Line(one.line + side * curves.normals(one.line), palette.BEARINGS[one.bearing])
         for one in filament.evidence.streaks
         for side in (-filament.outline.scale, filament.outline.scale)
     ]

@@ -169,8 +169,8 @@ class Host(QObject):
             self._woken.emit()
 
     def _poll(self) -> None:
-        # A closing viewer drops its layers and then handles events; nothing may be drawn there.
-        if self.is_open and not self.viewer.window._qt_viewer.canvas._closing:
+        # A closed viewer goes on handling events for a while; nothing may be drawn there.
+        if self.is_open and hasattr(self.viewer.window, "_qt_window"):
             self.state.poll()
 
     def _on_frame(self) -> None:
@@ -211,6 +211,8 @@ class Host(QObject):
             if not dock.isHidden():
                 self._put_away.append(dock)
                 dock.hide()
+        if view.has_layer_list and not self._arranged[0]:  # napari would leave the list one row
+            self.window.resizeDocks(self._layer_docks(), [2, 3], Qt.Orientation.Vertical)
         if view.is_sun_only != was_sun_only:
             self.state.say("<key:sun_only> brings the panels back." * view.is_sun_only)
 
@@ -230,8 +232,8 @@ class Host(QObject):
 
     def eventFilter(self, widget: QObject, event: QEvent) -> bool:  # noqa: N802
         kind = event.type()
-        if widget is self.window and kind == QEvent.Type.DeferredDelete:
-            self.close()  # napari has no public event for a closed viewer
+        if kind == QEvent.Type.DeferredDelete and widget in self._watched:
+            self.close(is_viewer_gone=True)  # napari has no public event for a closed viewer
         elif kind == QEvent.Type.ParentChange and widget.parent() is None:
             self._on_dock_closed(widget)
         elif kind == QEvent.Type.Enter and widget is self._surface:
@@ -262,7 +264,7 @@ class Host(QObject):
             if name == "Review" or not self.docks:
                 self.close()
 
-    def close(self) -> None:
+    def close(self, is_viewer_gone: bool = False) -> None:
         if not self.is_open:
             return
         del self._open[id(self.viewer)]
@@ -274,7 +276,7 @@ class Host(QObject):
             widget.removeEventFilter(self._keyboard)
         if "menus" in vars(self):
             self.menus.close()
-        if hasattr(self.viewer.window, "_qt_window"):  # else the viewer has been closed
+        if not is_viewer_gone:
             self._restore_viewer()
         self.deleteLater()
 

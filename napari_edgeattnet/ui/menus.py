@@ -9,6 +9,7 @@ from app_model.backends.qt import QModelMenu
 from app_model.expressions import Name, get_context
 from app_model.types import Action, MenuItem, SubmenuItem
 from napari._app_model import get_app_model
+from qtpy.compat import isalive
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QMenu, QWidget
 
@@ -21,7 +22,7 @@ PREFIX = "EdgeAttNet"  # of our commands' ids, which the palette shows
 
 
 class Menus:
-    """One window's part in napari's registries. They are shared, and hold ours while any is open."""
+    """One window's part in napari's registries. They hold ours while any window does."""
 
     _open: list[Menus] = []  # noqa: RUF012
     _registered = ExitStack()
@@ -42,7 +43,7 @@ class Menus:
 
     def _register(self) -> None:
         app, undo = get_app_model(), self._registered
-        undo.close()
+        self._unregister()
         actions = {id_: self._action(command) for id_, command in COMMANDS.items()}
         undo.callback(app.register_actions(actions.values()))
         # All at once, since napari goes through its whole palette at each change.
@@ -87,13 +88,22 @@ class Menus:
 
     def close(self) -> None:
         self._open.remove(self)
-        self._viewer.window.main_menu.removeAction(self.main.menuAction())
+        self.main.parentWidget().removeAction(self.main.menuAction())
         self.main.deleteLater()
         for needs in Needs:
             del self._context[_has(needs)]
         self._state.changed.disconnect(self._update_context)
         if not self._open:
-            self._registered.close()
+            self._unregister()
+
+    def _unregister(self) -> None:
+        # A closed viewer's palette goes on listening, and would fail at the next change.
+        changed = get_app_model().menus.menus_changed
+        for method in [slot.dereference() for slot in changed._slots]:
+            owner = getattr(method, "__self__", None)
+            if isinstance(owner, QWidget) and not isalive(owner):
+                changed.disconnect(method)
+        self._registered.close()
 
 
 def _in_current_window(id_: str) -> Callable[[], None]:

@@ -9,7 +9,7 @@ from napari_edgeattnet.filaments import Chirality
 PENDING = "#F0E442"
 ACCEPTED = "#FFFFFF"
 MUTED = "#B4B4B4"  # out of scope, uncertain, and guides
-SUGGESTED = "#F8A0D8"
+SUGGESTED = "#FF8FB0"
 CURSOR = "#FFFFFF"
 EDGING = "#14151A"
 BEARINGS = {
@@ -17,7 +17,7 @@ BEARINGS = {
     Chirality.RIGHT: "#FF7A1A",
     Chirality.UNIDENTIFIABLE: "#D8D8D8",
 }
-ANNOTATORS = ("#00C896", "#5B5BFF", "#C81E3C", "#B5FFF0", "#8A6A00", "#7A2E9E")
+ANNOTATORS = ("#00A868", "#7B4BFF", "#C81E3C", "#B5FFF0", "#8A6A00", "#7A2E9E")
 EDGE_MAP, PROBABILITY = "#00FFD0", "#5B5BFF"
 
 # In the docks, in either theme.

@@ -24,10 +24,10 @@ def style_sheet(theme_id: str) -> str:
     QPushButton[role="primary"] {{ {accent} font-weight: bold; padding: 9px 6px; }}
     QPushButton[role="primary"]:hover {{ background: #0A86CC; }}
     QPushButton[role="primary"]:disabled {{ background: {card}; color: {quiet}; }}
-    QPushButton[role="flat"] {{ background: transparent; }}
+    QPushButton[role="flat"] {{ background: transparent; border: none; }}
     QPushButton[role="flat"]:hover {{ background: {raised}; }}
     QTabWidget::pane {{ border: none; margin: 0; }}
-    QTabBar {{ qproperty-drawBase: 0; }}
+    QTabBar {{ background: transparent; qproperty-drawBase: 0; }}
     QTabBar::tab:top {{
         background: transparent; color: {quiet}; padding: 5px 8px; margin: 0;
         border: none; border-radius: 0; border-bottom: 2px solid {card};

@@ -2,7 +2,9 @@
 
 import html
 from collections.abc import Callable, Sequence
+from typing import Any, cast
 
+from psygnal import SignalInstance
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
 from qtpy.QtGui import QColor, QPainter, QPalette
 from qtpy.QtWidgets import (
@@ -29,6 +31,12 @@ from napari_edgeattnet.ui.state import WindowState
 
 WARNING_STYLE = f"color: #000; background: {palette.WARNING}; padding: 4px; border-radius: 4px;"
 ACCENT_STYLE = f"background: {palette.ACCENT}; color: white;"
+
+
+def follow(signal: SignalInstance, method: Callable[..., object]) -> None:
+    """Connect one of the state's signals to a widget's method, for as long as the widget lives."""
+    signal.connect(method)
+    cast(Any, method).__self__.destroyed.connect(lambda: signal.disconnect(method))
 
 
 def label(text: str = "", style: str = "", role: str = "") -> QLabel:

@@ -1,7 +1,8 @@
 """Ghosts and faint candidates: what the model offers, and a person takes or passes over."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from napari_edgeattnet.editing import commands, gestures, stepping
 from napari_edgeattnet.editing.analysis import Analysis, analyse
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality, Labels, Mask, curves, edits
+from napari_edgeattnet.tasks import Tasks
 
 
 @pytest.fixture
@@ -65,14 +67,14 @@ def test_no_ghost_reaches_into_another_filament(shaved):
 
 
 def test_each_key_acts_only_on_its_own_kind_of_ring(shaved):
-    with pytest.raises(InputError, match="with Z"):
+    with pytest.raises(InputError, match="to a suggestion first"):
         stepping.take_offer(shaved)
     stepping.step_offer(shaved, 1)
-    with pytest.raises(InputError, match="with J"):
+    with pytest.raises(InputError, match="to a barb first"):
         stepping.on_barb(shaved, commands.remove_barb)
     stepping.take_offer(shaved)
     stepping.step_barb(shaved, 1)
-    with pytest.raises(InputError, match="with Z"):
+    with pytest.raises(InputError, match="to a suggestion first"):
         stepping.take_offer(shaved)
 
 
@@ -92,10 +94,10 @@ def test_ghosts_are_sought_on_the_worker_and_only_once(shaved, monkeypatch):
         "suggest_barbs",
         lambda *given: threads.append(threading.current_thread()) or suggest(*given),
     )
-    with ThreadPoolExecutor(1) as worker:
+    with closing(Tasks()) as worker:
         for chirality in Chirality:
             shaved.poll_ghosts(worker)
-            worker.submit(int).result()
+            wait([task.future for task in worker.running])
             commands.set_class(shaved, chirality)
     assert shaved.ghosts
     assert len(threads) == 1

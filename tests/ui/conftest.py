@@ -1,4 +1,9 @@
+"""A person at the state alone, which is quick, or at the real window."""
+
 import gc
+import threading
+import time
+import zlib
 
 import numpy as np
 import pytest
@@ -7,132 +12,283 @@ from qtpy.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
+from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.project.sources import Opened
-from napari_edgeattnet.ui.canvas.layers import FILAMENTS
-from napari_edgeattnet.ui.window import open_window, show_dock
-from napari_edgeattnet.ui.workspace import Workspace
+from napari_edgeattnet.tasks import DEVICE_THREAD
+from napari_edgeattnet.ui import scene
+from napari_edgeattnet.ui.commands.table import perform
+from napari_edgeattnet.ui.host import Host
+from napari_edgeattnet.ui.keymap import Keymap, spelled
+from napari_edgeattnet.ui.pointer import Pointer
+from napari_edgeattnet.ui.state import WindowState
+from napari_edgeattnet.ui.window import open_window
 
 NONE, LEFT = Qt.KeyboardModifier.NoModifier, Qt.MouseButton.LeftButton
 MODIFIERS = {
-    "": NONE,
     "Ctrl": Qt.KeyboardModifier.ControlModifier,
     "Shift": Qt.KeyboardModifier.ShiftModifier,
 }
+PATIENCE = 180  # seconds
+_analyses = {}
+
+
+class Answers:
+    """Dialogs that give the answers in a list, and are cancelled once it is empty."""
+
+    def __init__(self):
+        self.next, self.asked = [], []
+
+    def text(self, title, *_):
+        self.asked.append(title)
+        return self.next.pop(0) if self.next else None
+
+    folder = new_file = text
+
+    def files(self, title, _):
+        return self.text(title) or []
 
 
 class Person:
-    """Works the real window with Qt's own mouse and key events."""
+    """Presses keys and draws strokes with no window."""
 
-    def __init__(self, project, name):
-        self.viewer = open_window(Opened(project, set(), ""), name, None)
-        self.workspace = Workspace.of(self.viewer)
-        self.dock = self.open_dock("Review")
-        self.canvas = self.viewer.window._qt_viewer.canvas.native
-        QTest.qWaitForWindowExposed(self.canvas.window())
-        self.workspace.session.wait()
-        while self.workspace.view.layers.make_another():
-            pass
-
-    def open_dock(self, name):
-        return show_dock(self.viewer, name).widget()
+    def __init__(self, opened, name):
+        self.state = WindowState(Answers())
+        self.state.annotator = name or self.state.annotator
+        self.state.part(Pointer).pixel = 0.25
+        if opened:
+            self.state.show(opened)
+        self.settle()
 
     @property
     def editor(self):
-        return self.workspace.editor
+        return self.state.editor
 
     @property
     def filaments(self):
         return self.editor.labels.filaments
 
-    def press(self, *keys, on=None):
-        for text in keys:
-            *held, name = text.split("+")
-            modifiers = NONE
-            for modifier in held:
-                modifiers |= MODIFIERS[modifier]
-            key = QKeySequence(name)[0]
-            key = key.key() if hasattr(key, "key") else Qt.Key(key)
-            QTest.keyClick(on or self.canvas, key, modifiers)
-            QApplication.processEvents()
+    @property
+    def message(self):
+        return self.state.part(Keymap).worded(self.state.message.text)
 
-    def on_screen(self, point):
-        """Through vispy's own transform, so that our arithmetic is not checked against itself."""
-        world = self.workspace.view.layers[FILAMENTS].data_to_world(np.subtract(point, 0.5)[::-1])
-        scene = self.viewer.window._qt_viewer.canvas.view.scene
-        x, y, _, w = scene.transform.map([*world[::-1], 0, 1])
-        return QPointF(x / w, y / w)
+    @property
+    def marks(self):
+        return scene.marks(self.state)
 
-    def mouse(self, kind, point, modifier=""):
-        place, nothing = self.on_screen(point), Qt.MouseButton.NoButton
-        changed = nothing if kind == "MouseMove" else LEFT
-        held = nothing if kind == "MouseButtonRelease" else LEFT
-        event = QMouseEvent(
-            getattr(QEvent.Type, kind), place, place, changed, held, MODIFIERS[modifier]
-        )
-        QApplication.sendEvent(self.canvas, event)
-        QTest.qWait(12)  # vispy drops moves that come faster
+    def settle(self):
+        self.state.settle()
 
-    def click(self, point, modifier=""):
-        self.mouse("MouseButtonPress", point, modifier)
-        self.mouse("MouseButtonRelease", point, modifier)
+    def wait_until(self, condition):
+        end = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < end, self.message
+            self.idle()
 
-    def drag(self, *points, before_release=lambda: None):
+    def idle(self):
+        self.state.poll(0.02)
+
+    def answer(self, *answers):
+        self.state.dialogs.next = list(answers)
+
+    def choose(self, command):
+        perform(self.state, command)
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.choose(self.state.part(Keymap).command_of(spelled(key)))
+
+    def mouse(self, kind, point, held=()):
+        getattr(self.state.part(Pointer), kind)(np.array(point, float), held)
+
+    def click(self, point, *held):
+        self.mouse("press", point, held)
+        self.mouse("release", point, held)
+        self.settle()
+
+    def drag(self, *points, held=(), before_release=lambda: None):
+        """Keys go down only in mid-stroke, as they do when a person sees a wrong guess."""
         line = np.array(points, float)
-        line = curves.resampled(line, curves.length(line) / 12)
-        self.mouse("MouseButtonPress", line[0])
+        line = curves.resampled(line, curves.length(line) / 16)
+        self.mouse("press", line[0])
         for point in line[1:]:
-            self.mouse("MouseMove", point)
+            self.mouse("move", point, held)
         before_release()
-        self.mouse("MouseButtonRelease", line[-1])
+        self.mouse("release", line[-1], held)
+        self.settle()
 
-    def scroll(self, notches, modifier):
-        place, turn = QPointF(self.canvas.rect().center()), QPoint(0, 120 * notches)
-        rest = Qt.MouseButton.NoButton, MODIFIERS[modifier], Qt.ScrollPhase.NoScrollPhase, False
-        QApplication.sendEvent(self.canvas, QWheelEvent(place, place, QPoint(), turn, *rest))
-        QTest.qWait(12)
+    def scroll(self, point, notches):
+        self.state.part(Pointer).scroll(np.array(point, float), notches)
 
-    def push(self, button):
-        assert button.isEnabled()
-        QTest.mouseClick(button, LEFT)
+    def leave(self):
+        self.state.close()
 
-    def choose_row(self, table, row):
-        place = table.visualRect(table.model().index(row, 0)).center()
-        QTest.mouseClick(table.viewport(), LEFT, NONE, place)
 
-    def type_into_next_dialog(self, text):
-        def answer():
+class PersonAtWindow(Person):
+    """Works the real window with Qt's own mouse and key events."""
+
+    def __init__(self, opened, name, viewer=None):
+        self.viewer = viewer or open_window(opened, name, None)
+        self.host = Host.of(self.viewer)
+        self.state, self.dock = self.host.state, self.host.show_dock("Review")
+        self.canvas = self.viewer.window._qt_viewer.canvas.native
+        QTest.qWaitForWindowExposed(self.canvas.window())
+        self.settle()
+
+    def settle(self):
+        self.state.settle()
+        QApplication.processEvents()
+
+    def idle(self):
+        QTest.qWait(20)
+
+    def page(self, name):
+        self.state.summoned.emit(name)
+        return self.dock.pages[name]
+
+    def layer(self, name):
+        """Once it has this frame's picture."""
+        layers = self.viewer.layers
+        self.wait_until(lambda: name in layers and ("layer", name) not in self.state.tasks)
+        return layers[name]
+
+    def answer(self, text):
+        def type_it():
             dialog = QApplication.activeModalWidget()
             dialog.setTextValue(text)
             dialog.accept()
 
-        QTimer.singleShot(0, answer)
+        QTimer.singleShot(0, type_it)
+
+    def press(self, *keys, on=None):
+        for text in keys:
+            *held, name = text.split("+")
+            key = QKeySequence(name)[0]
+            key = key.key() if hasattr(key, "key") else Qt.Key(key)
+            QTest.keyClick(on or self.canvas, key, _modifiers(held))
+            self.settle()
+
+    def on_screen(self, point):
+        """Through vispy's own transform, so that our arithmetic is not checked against itself."""
+        world = self.viewer.layers["Frame"].data_to_world(np.subtract(point, 0.5)[::-1])
+        shown = [world[axis] for axis in self.viewer.dims.displayed]
+        view = self.viewer.window._qt_viewer.canvas.view
+        x, y, _, w = view.scene.transform.map([*shown[::-1], 0, 1])
+        return QPointF(x / w, y / w)
+
+    def mouse(self, kind, point, held=()):
+        place, nothing = self.on_screen(point), Qt.MouseButton.NoButton
+        rest = {
+            "press": (QEvent.Type.MouseButtonPress, LEFT, LEFT),
+            "move": (QEvent.Type.MouseMove, nothing, LEFT),
+            "release": (QEvent.Type.MouseButtonRelease, LEFT, nothing),
+        }[kind]
+        event = QMouseEvent(rest[0], place, place, *rest[1:], _modifiers(held))
+        QApplication.sendEvent(self.canvas, event)
+
+    def scroll(self, point, notches):
+        place, turn = self.on_screen(point), QPoint(0, 120 * notches)
+        rest = Qt.MouseButton.NoButton, MODIFIERS["Shift"], Qt.ScrollPhase.NoScrollPhase, False
+        QApplication.sendEvent(self.canvas, QWheelEvent(place, place, QPoint(), turn, *rest))
+
+    def push(self, button):
+        assert button.isEnabled()
+        QTest.mouseClick(button, LEFT)
+        self.settle()
+
+    def choose_row(self, table, row):
+        place = table.visualRect(table.model().index(row, 0)).center()
+        QTest.mouseClick(table.viewport(), LEFT, NONE, place)
+        self.settle()
 
     def leave(self):
-        self.viewer.close()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if hasattr(self.viewer.window, "_qt_window"):
+            self.viewer.close()
+        for _ in range(2):  # deleting a window leaves more to delete
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _modifiers(held):
+    modifiers = NONE
+    for name in held:
+        modifiers |= MODIFIERS[name]
+    return modifiers
+
+
+@pytest.fixture(autouse=True)
+def one_analysis_for_each_picture(monkeypatch):
+    def remembered(stages, model, device):
+        frame = stages.frame
+        key = frame.name, zlib.crc32(frame.image.tobytes()), frame.orientation
+        if model is not None:
+            return analyse(stages, model, device)
+        if key not in _analyses:
+            _analyses[key] = analyse(stages, model, device)
+        return _analyses[key]
+
+    monkeypatch.setattr("napari_edgeattnet.review.session.analyse", remembered)
 
 
 @pytest.fixture
-def sit_down(qtbot):
-    """Opens windows, and closes them afterwards. qtbot fails a test on any error in a slot."""
-    people = []
+def people():
+    """Whoever is listed leaves when the test ends, and no thread may outlast them."""
+    before, listed = set(threading.enumerate()), []
+    yield listed
+    for person in listed:
+        person.leave()
+        assert person.state.session is None, "the closed window left its session running"
+    for thread in set(threading.enumerate()) - before:
+        is_ours = thread.name.startswith("edgeattnet") or not thread.daemon
+        if is_ours and not thread.name.startswith(DEVICE_THREAD):
+            thread.join(20)
+            assert not thread.is_alive(), f"leaked the thread {thread.name}"
 
-    def open_for(project, name="ada"):
-        people.append(Person(project, name))
+
+def _opened(what):
+    return what if what is None or isinstance(what, Opened) else Opened(what, set(), "")
+
+
+@pytest.fixture
+def begin(people):
+    """Starts work on a project with no window."""
+
+    def begin_for(project, name="ada"):
+        people.append(Person(_opened(project), name))
+        return people[-1]
+
+    return begin_for
+
+
+@pytest.fixture
+def sit_down(qtbot, people):
+    """Opens windows, which must leave no widget behind. qtbot fails on any error in a slot."""
+    before = set(QApplication.topLevelWidgets())
+
+    def open_for(project, name="ada", viewer=None):
+        people.append(PersonAtWindow(_opened(project), name, viewer))
         return people[-1]
 
     yield open_for
     for person in people:
-        if person.workspace.session:
-            person.leave()
-        assert person.workspace.session is None, "the closed window left its session running"
+        person.leave()
+    leaked = [one for one in QApplication.allWidgets() if "edgeattnet" in type(one).__module__]
+    leaked += [one for one in set(QApplication.topLevelWidgets()) - before if one.isVisible()]
+    assert not leaked, f"leaked widgets: {leaked}"
     gc.collect()  # a window is 200 MB of circular references
 
 
 @pytest.fixture
-def person(sit_down, labelled):
-    """At the first frame's true labels, zoomed to the first filament."""
-    person = sit_down(labelled)
+def person(begin, labelled):
+    """With no window, at the first frame's true labels, with the first filament selected."""
+    person = begin(labelled)
     person.press("Down")
     return person
+
+
+@pytest.fixture
+def user(sit_down, labelled):
+    """Like `person`, but at the window."""
+    user = sit_down(labelled)
+    user.press("Down")
+    return user

@@ -5,7 +5,6 @@ from qtpy.QtWidgets import QFileDialog
 
 from napari_edgeattnet.filaments import Decider
 from napari_edgeattnet.project import Project, add_files, import_records
-from napari_edgeattnet.ui.canvas.layers import GRID
 
 PATIENCE = 60_000
 
@@ -16,16 +15,16 @@ def observer(sit_down, turning, tmp_path):
     import_records(project, [turning[0][2]], [turning[0][1]])
     add_files(project, [turning[1][1]])
     person = sit_down(project)
-    person.dock.tabs.setCurrentWidget(person.dock.sun)
+    person.page("Sun")
     return person
 
 
 def test_measures_the_grid_and_the_loop(observer, qtbot):
-    sun, layers = observer.dock.sun, observer.viewer.layers
+    sun, layers = observer.page("Sun"), observer.viewer.layers
     observer.press("Down", "I", "T")
     qtbot.waitUntil(lambda: "Stonyhurst" in sun.measures.text(), timeout=PATIENCE)
-    qtbot.waitUntil(lambda: len(layers[GRID].data) > 1000, timeout=PATIENCE)
-    observer.workspace.pointed.emit(np.array([1024 - 450, 1024.0]))
+    qtbot.waitUntil(lambda: len(observer.state.marks.get("grid", ())) > 10, timeout=PATIENCE)
+    observer.state.pointed.emit(np.array([1024 - 450, 1024.0]))
     assert sun.cursor_place.text().endswith("29.9° E")
     qtbot.waitUntil(
         lambda: layers["Frame"].data is not observer.editor.frame.image, timeout=PATIENCE
@@ -37,7 +36,7 @@ def test_measures_the_grid_and_the_loop(observer, qtbot):
 def test_labels_are_carried_tracks_corrected_and_a_catalogue_made(
     observer, qtbot, tmp_path, monkeypatch
 ):
-    sun = observer.dock.sun
+    sun = observer.page("Sun")
 
     def track_is(length):
         qtbot.waitUntil(lambda: sun.track.model().rowCount() == length, timeout=PATIENCE)
@@ -53,7 +52,7 @@ def test_labels_are_carried_tracks_corrected_and_a_catalogue_made(
     qtbot.waitUntil(sun.warning.isVisible, timeout=PATIENCE)
     observer.press("Shift+D")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "c.ecsv"), ""))
-    observer.dock.buttons["Export"].menu().actions()[3].trigger()
+    observer.choose("export_catalogue")
     qtbot.waitUntil(lambda: "flips in 1" in observer.dock.message.text(), timeout=PATIENCE)
     assert len(Table.read(tmp_path / "c.ecsv")) == 12
 
@@ -64,11 +63,11 @@ def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tm
         "20200606060500Lh.fits.fz": (tmp_path / "context.fits").read_bytes(),
         "20141022000034Lh.jpg": files[0].read_bytes(),
     }
-    observer.push(observer.dock.sun.buttons["Context"])
+    observer.push(observer.page("Sun").buttons["Context"])
     qtbot.waitUntil(lambda: "Fetched 1 frame" in observer.dock.message.text(), timeout=PATIENCE)
-    assert len(list(observer.workspace.session.project.context.iterdir())) == 1
-    dock = observer.open_dock("Fetch")
+    assert len(list(observer.state.session.project.context.iterdir())) == 1
+    dock = observer.host.show_dock("Fetch")
     dock.form.kind.value = "JPEG"
     observer.push(dock.buttons["Fetch"])
     qtbot.waitUntil(lambda: observer.editor.frame.name == "20141022000034Lh", timeout=PATIENCE)
-    assert len(observer.workspace.session.names) == 3
+    assert len(observer.state.session.names) == 3

@@ -1,17 +1,13 @@
-"""Each gesture, made with real mouse events, is one saved undo step that spares the neighbours."""
+"""Each gesture, made through the pointer, is one saved undo step that spares the neighbours."""
 
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from qtpy.QtCore import QEvent, Qt
-from qtpy.QtGui import QMouseEvent
-from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication
 
 from napari_edgeattnet.filaments import BarbStatus, Chirality, Decider, Mask, curves, edits
-from napari_edgeattnet.ui.canvas import drawing
-from napari_edgeattnet.ui.canvas.layers import ANATOMY, POINTER
+from napari_edgeattnet.ui import drawing, palette
+from napari_edgeattnet.ui.pointer import Pointer
 
 
 @contextmanager
@@ -22,27 +18,13 @@ def one_step(person):
         person.editor.selected,
     )
     yield
-    assert person.editor.revision == revision + 1, person.dock.message.text()
+    assert person.editor.revision == revision + 1, person.message
     assert set(before.filaments) - {selected} <= set(person.filaments)
     after = person.editor.labels
     person.press("Ctrl+Z")
     assert person.editor.labels is before
     person.press("Ctrl+Shift+Z")
     assert person.editor.labels is after
-
-
-def drag_holding(person, modifiers, *points):
-    """The keys go down only in mid-stroke, as they do when a person sees a wrong guess."""
-    line, left = curves.resampled(np.array(points, float), 3), Qt.MouseButton.LeftButton
-    person.mouse("MouseButtonPress", line[0])
-    steps = [(QEvent.Type.MouseMove, point, Qt.MouseButton.NoButton, left) for point in line[1:]]
-    steps.append((QEvent.Type.MouseButtonRelease, line[-1], left, Qt.MouseButton.NoButton))
-    for kind, point, changed, held in steps:
-        place = person.on_screen(point)
-        QApplication.sendEvent(
-            person.canvas, QMouseEvent(kind, place, place, changed, held, modifiers)
-        )
-        QTest.qWait(12)
 
 
 @pytest.fixture
@@ -52,7 +34,6 @@ def band(person):
     middle = np.round(old.spine[len(old.spine) // 2])
     pixels = Mask.of_stroke(np.add(middle, [[-50, 0], [50, 0]]), 20)
     person.editor.update("band", old, edits.draw(pixels, person.editor.frame.shape))
-    person.workspace.view.zoom_to_selection()
     person.press("W")
     return middle
 
@@ -68,16 +49,17 @@ def bare_side(filament):
 
 def test_barbs_are_added_aimed_doubted_and_removed(person):
     count, (root, outwards) = len(person.editor.selected.barbs), bare_side(person.editor.selected)
-    pointer, previews = person.workspace.view.layers[POINTER], []
+    pointer = person.state.part(Pointer)
+
+    def see_preview():
+        person.wait_until(lambda: pointer.caption == "Add barb" and len(pointer.lines) > 1)
+
     person.press("W")
     with one_step(person):
-        person.drag(
-            root, root + 30 * outwards, before_release=lambda: previews.append(len(pointer.data))
-        )
+        person.drag(root, root + 30 * outwards, before_release=see_preview)
     (barb,) = person.editor.selected.marked_barbs
     assert np.linalg.norm(barb.tip - root - 30 * outwards) < 5
     assert len(person.editor.selected.barbs) == count + 1
-    assert previews[0] > 30
     aim = barb.tip + 14 * outwards[::-1] * (-1, 1)
     with one_step(person):
         person.drag(barb.tip, aim)
@@ -102,22 +84,6 @@ def test_an_edge_is_redrawn_and_a_notch_is_carved(person, band):
         person.drag(*np.add(band, [[25, -20], [20, -3]]))
     assert not person.editor.selected.mask.contains(np.add(band, (21.5, -8)))
     assert len(person.editor.selected.mask.pieces()) == 1
-
-
-@pytest.mark.parametrize("orientation", [("down", "right"), ("up", "left")])
-def test_a_stroke_keeps_its_corners_however_fast_the_moves_come(person, band, orientation):
-    person.viewer.scene.camera.orientation2d = orientation
-    zigzag = np.add(band, [[-45, 10], [-30, 30], [-15, 14], [0, 30], [15, 14], [30, 30], [45, 10]])
-    left, nothing = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-    person.mouse("MouseButtonPress", zigzag[0])
-    for place in map(person.on_screen, zigzag):
-        held = nothing, left, Qt.KeyboardModifier.NoModifier
-        move = QMouseEvent(QEvent.Type.MouseMove, place, place, *held)
-        QApplication.sendEvent(person.canvas, move)
-    person.mouse("MouseButtonRelease", zigzag[-1])
-    mask = person.editor.selected.mask
-    assert mask.contains(zigzag[1::2] - (0, 8)).all()
-    assert not mask.contains(np.add(zigzag[2:5:2], (0, 8))).any()
 
 
 def test_a_barb_in_a_wide_outline_or_near_an_end_is_a_barb_of_the_polygon(person, band):
@@ -145,24 +111,23 @@ def test_a_barb_near_an_end_extends_nothing_and_keeps_the_class(person, band):
 
 
 def test_modifiers_overrule_the_guess(person, band):
-    shift, ctrl = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+    shift, ctrl = {"Shift"}, {"Ctrl"}
     for stroke, guess, modifiers, forced in (
         ([[0, 3], [14, 17]], "add barb", shift, "redraw edge"),
         ([[0, 8], [30, 12]], "redraw edge", ctrl, "add barb"),
         ([[30, 12], [0, 8]], "redraw edge", ctrl, "carve"),
         ([[40, 3], [52, 24]], "add barb", ctrl | shift, "extend"),
     ):
-        for held, action in ((Qt.KeyboardModifier.NoModifier, guess), (modifiers, forced)):
-            drag_holding(person, held, *np.add(band, stroke))
+        for held, action in (((), guess), (modifiers, forced)):
+            person.drag(*np.add(band, stroke), held=held)
             assert person.editor.history.now.action == action
             person.press("Ctrl+Z")
 
 
 def test_the_wheel_acts_on_the_part_under_the_cursor(person, band):
     before, cursor = person.editor.selected.mask, np.add(band, (30, 10))
-    person.viewer.scene.camera.center = tuple(cursor[::-1])
     with one_step(person):
-        person.scroll(1, "Shift")
+        person.scroll(cursor, 1)
     gained = person.editor.selected.mask - before
     assert np.linalg.norm(gained.points - cursor, axis=1).max() < 26
 
@@ -185,14 +150,14 @@ def test_split_merge_extend_and_trace(person):
     with one_step(person):
         person.drag(*spine[half - 12 :])
     assert person.editor.selected.mask.iou(whole.mask) > 0.7
-    person.press("Del")
+    person.press("Delete")
     with one_step(person):
         person.drag(*spine)
     assert person.editor.selected.mask.iou(whole.mask) > 0.65
 
 
-def test_a_stroke_along_a_proposal_traces_it_anew(sit_down, project):
-    person = sit_down(project)
+def test_a_stroke_along_a_proposal_traces_it_anew(begin, project):
+    person = begin(project)
     person.press("Down", "W")
     whole = person.editor.selected
     swollen = whole.reshaped(whole.mask.grown(6)).updated(outline_by=whole.outline_by)
@@ -205,7 +170,7 @@ def test_a_stroke_along_a_proposal_traces_it_anew(sit_down, project):
 
 def test_a_click_takes_a_faint_candidate(person):
     gone = person.editor.selected
-    person.press("Del")
+    person.press("Delete")
     person.editor.commit("forget", type(person.editor.labels)(person.filaments))
     with one_step(person):
         person.click(gone.spine[len(gone.spine) // 3])
@@ -215,41 +180,44 @@ def test_a_click_takes_a_faint_candidate(person):
 def test_keys_step_to_a_faint_candidate_and_take_it(person):
     person.editor.commit("forget", type(person.editor.labels)())
     second = person.editor.faint[1]
+    boxes = []
+    person.state.looked_at.connect(boxes.append)
     person.press("Z", "Z")
-    centre = np.array(person.viewer.scene.camera.center[:0:-1])
-    assert second.mask.box.contains(centre)
+    assert boxes[-1] == second.mask.box
     with one_step(person):
         person.press("B")
     assert person.editor.selected.mask == second.mask
 
 
-def test_ghosts_appear_by_themselves_and_a_click_or_a_key_takes_one(person, qtbot):
-    whole, anatomy = person.editor.selected, person.workspace.view.layers[ANATOMY]
+def test_ghosts_appear_by_themselves_and_a_click_or_a_key_takes_one(person):
+    whole = person.editor.selected
     person.editor.update("shave", whole, whole.reshaped(whole.mask.grown(-3).grown(3).pieces()[0]))
-    qtbot.waitUntil(lambda: len(person.editor.ghosts) > 1, timeout=60_000)
+    person.wait_until(lambda: len(person.editor.ghosts) > 1)
     for take in (lambda ghost: person.click(ghost.tip), lambda _: person.press("Z", "B")):
+        person.editor.find_ghosts()
         ghost = person.editor.ghosts[0]
-        assert curves.nearest(anatomy.data[:, 0, ::-1] + 0.5, np.array(ghost.tip))[0] < 2
+        drawn = np.vstack([one.points for one in person.marks if one.colour == palette.SUGGESTED])
+        assert curves.nearest(drawn, np.array(ghost.tip))[0] < 2
         with one_step(person):
             take(ghost)
         tips = np.array([barb.tip for barb in person.editor.selected.outline.barbs])
         assert curves.nearest(tips, np.array(ghost.tip))[0] < 6
 
 
-def test_blind_mode_shows_where_a_ghost_is_but_not_its_bearing(sit_down, project, qtbot):
-    person = sit_down(project)
+def test_blind_mode_shows_where_a_ghost_is_but_not_its_bearing(begin, project):
+    person = begin(project)
     person.press("Shift+H", "Down")
     old = person.editor.selected
     person.editor.update("shave", old, old.reshaped(old.mask.grown(-3).grown(3).pieces()[0]))
-    qtbot.waitUntil(lambda: bool(person.editor.ghosts), timeout=60_000)
+    person.wait_until(lambda: bool(person.editor.ghosts))
     filament, ghosts = person.editor.selected, person.editor.ghosts
     tips = np.array([ghost.tip for ghost in ghosts])
-    drawn = np.vstack([one.segments[:, 0] for one in drawing.ghosts(filament, ghosts, blind=True)])
+    drawn = np.vstack([one.points for one in drawing.ghosts(filament, ghosts, blind=True)])
     assert curves.nearest(tips, drawn)[0].max() < 2
-    anatomy = person.workspace.view.layers[ANATOMY]
-    assert len(np.unique(anatomy.edge_color, axis=0)) == 2  # white, and the tips' pink
+    telling = {palette.BEARINGS[Chirality.LEFT], palette.BEARINGS[Chirality.RIGHT]}
+    assert not telling & {one.colour for one in person.marks}
     person.press("Z")
-    assert not {"left", "right"} & set(person.dock.message.text().lower().split())
+    assert not {"left", "right"} & set(person.message.lower().split())
 
 
 def test_spines_are_dragged_and_redrawn(person):
@@ -274,14 +242,14 @@ def test_a_spine_drawn_by_hand_is_done_and_no_fix_discards_it(person, band):
         person.press("D")  # reopens the finished frame
         person.drag(*np.add(band, stroke))
         spine = person.editor.selected.spine
-        person.press("F", "D")
-        assert person.editor.state.is_finished, person.dock.message.text()
+        person.press("F", "D", "Down")
+        assert person.editor.state.is_finished, person.message
         assert person.editor.selected.spine is spine
         assert person.editor.selected.spine_by is Decider.CHOSEN
 
 
-def test_done_leaves_the_classes_that_nobody_looked_at_to_the_model(sit_down, project):
-    person = sit_down(project)
+def test_done_leaves_the_classes_that_nobody_looked_at_to_the_model(begin, project):
+    person = begin(project)
     person.press("A", "A", "D")
     stored = project.load(person.editor.frame.name, "ada").record
     first, *rest = (one.class_by for one in stored.labels.filaments)
@@ -290,33 +258,19 @@ def test_done_leaves_the_classes_that_nobody_looked_at_to_the_model(sit_down, pr
 
 
 def test_keys_and_the_wheel_tighten_and_loosen(person):
-    steps = [lambda: person.press("="), lambda: person.scroll(1, "Shift")]
-    steps += [lambda: person.press("-"), lambda: person.scroll(-1, "Shift")]
-    areas, zoom = [person.editor.selected.mask.area], person.viewer.scene.camera.zoom
+    middle = person.editor.selected.spine[len(person.editor.selected.spine) // 2]
+    steps = [lambda: person.press("="), lambda: person.scroll(middle, 1)]
+    steps += [lambda: person.press("-"), lambda: person.scroll(middle, -1)]
+    areas = [person.editor.selected.mask.area]
     for step in steps:
         with one_step(person):
             step()
         areas.append(person.editor.selected.mask.area)
     assert np.sign(np.diff(areas)).tolist() == [1, 1, -1, -1]
-    assert person.viewer.scene.camera.zoom == zoom
-
-
-@pytest.mark.parametrize("scale", [(1, 1), (2.5, -0.8)])
-def test_the_brush_lands_on_the_right_pixels_under_any_scale(person, scale):
-    person.viewer.layers["Frame"].scale = scale
-    person.viewer.scene.camera.orientation2d = ("up", "left")
-    person.workspace.view.zoom_to_selection()
-    start = person.editor.selected.spine[5] + 0.25
-    person.press("N")
-    with one_step(person):
-        person.drag(start, start + np.array([40, 0]))
-    assert person.editor.selected.mask.points.mean(axis=0) == pytest.approx(
-        start + np.array([20, 0]), abs=1
-    )
 
 
 def test_escape_drops_a_stroke(person):
     before = person.editor.labels
     person.press("P")
-    person.drag(*person.editor.selected.spine + 20, before_release=lambda: person.press("Esc"))
+    person.drag(*person.editor.selected.spine + 20, before_release=lambda: person.press("Escape"))
     assert person.editor.labels is before

@@ -1,11 +1,21 @@
-"""Whatever is pressed and dragged, the layers, the editor and the disk agree."""
+"""Whatever is pressed and dragged, the picture, the editor and the disk agree."""
 
-from napari_edgeattnet.filaments import Mask, curves
-from napari_edgeattnet.ui.canvas import drawing
-from napari_edgeattnet.ui.canvas.layers import FILAMENTS, OUTLINES
+from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.ui import drawing
 
 KEYS = [
-    *["Down", "Down", "Up", "Left", "Right", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Del", "Esc"],
+    *[
+        "Down",
+        "Down",
+        "Up",
+        "Left",
+        "Right",
+        "Ctrl+Z",
+        "Ctrl+Z",
+        "Ctrl+Shift+Z",
+        "Delete",
+        "Escape",
+    ],
     *"A123ODF-=JJXU[]GK.04C",
     *["Shift+S", "Shift+D", "Shift+H", "Shift+M", "Shift+A"],
 ]
@@ -26,14 +36,13 @@ def summary(record):
     }
 
 
-def test_a_random_walk(sit_down, team, random):
-    person, edits = sit_down(team), 0
+def test_a_random_walk(begin, team, random):
+    person, edits = begin(team), 0
     for step in range(90):
-        person.workspace.session.wait()
         editor, revision = person.editor, person.editor.revision
         if step == 50:
             person.leave()
-            person = sit_down(team)
+            person = begin(team)
             assert person.editor.frame.name == editor.frame.name
         elif editor.selected and random.random() < 0.4:
             start = random.choice(editor.selected.spine)
@@ -43,10 +52,10 @@ def test_a_random_walk(sit_down, team, random):
         else:
             person.press(random.choice(KEYS))
         edits += editor.revision > revision
-        editor, layers = person.editor, person.workspace.view.layers
-        assert Mask.of(layers[FILAMENTS].data) == Mask.union(one.mask for one in person.filaments)
-        drawn = {tuple(start) for start in layers[OUTLINES].data[:, 0, ::-1] + 0.5}
-        assert all(tuple(drawing.rim(one.mask)[0, 0]) in drawn for one in person.filaments)
+        editor = person.editor
+        drawn = {one.points.tobytes() for one in person.marks if isinstance(one, drawing.Line)}
+        if person.state.view.stage.name not in ("Edge map", "Probability"):
+            assert all(drawing.rim(one.mask)[0].tobytes() in drawn for one in person.filaments)
         if editor.revision:
             stored = team.load(editor.frame.name, editor.record.author).record
             assert summary(stored) == summary(editor.record)

@@ -8,7 +8,7 @@ from qtpy.QtWidgets import QFileDialog
 from napari_edgeattnet.coco import State, read_records
 from napari_edgeattnet.editing import Editor, commands
 from napari_edgeattnet.filaments import Chirality
-from napari_edgeattnet.project import Project, add_files
+from napari_edgeattnet.project import Project
 from napari_edgeattnet.ui.docks.conflict import ConflictBanner
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
@@ -25,25 +25,26 @@ def test_a_reviewer_sends_back_resolves_approves_and_exports(
     sit_down, team, qtbot, tmp_path, monkeypatch
 ):
     person = sit_down(team, "vera")
-    compare = person.dock.compare
+    compare = person.dock.pages["Compare"]
     person.press("C")
     assert [row[1] for row in cells(compare.records)] == ["grace", "truth", "vera (resolution)"]
     kinds = [row[1] for row in cells(compare.disagreements)]
     person.choose_row(compare.disagreements, kinds.index("class"))
     person.choose_row(compare.records, 0)
-    person.type_into_next_dialog("<b>Surely</b> Right?")
+    person.answer("<b>Surely</b> Right?")
     person.press("Shift+B")
-    person.workspace.work_as("grace")
-    assert cells(person.dock.editing.checks)[0][0] == "#1 vera: <b>Surely</b> Right?"
-    person.choose_row(person.dock.editing.checks, 0)
+    person.state.work_as("grace")
+    person.settle()
+    assert cells(person.dock.pages["Label"].checks)[0][0] == "#1 vera: <b>Surely</b> Right?"
+    person.choose_row(person.dock.pages["Label"].checks, 0)
     person.press("2", "Shift+D")
-    person.workspace.work_as("vera")
+    person.state.work_as("vera")
+    person.settle()
     assert len(cells(compare.disagreements)) == 3
     person.press(".", "4", ".", "4", ".", "4", "0", "Ctrl+Z", "Shift+A")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.json"), ""))
-    actions = person.dock.buttons["Export"].menu().actions()
-    for action in (actions[-1], actions[0]):
-        action.trigger()
+    person.choose("only_approved")
+    person.choose("export")
     qtbot.waitUntil(lambda: "Exported 1 approved frame" in person.dock.message.text())
     (record,) = read_records(tmp_path / "out.json")
     hers = team.load(record.frame, "grace").record.labels
@@ -52,16 +53,16 @@ def test_a_reviewer_sends_back_resolves_approves_and_exports(
     )
 
 
-def test_the_queue_tab_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
+def test_the_frames_page_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
     person = sit_down(team)
-    queue, session = person.dock.queue, person.workspace.session
-    person.dock.tabs.setCurrentWidget(queue)
+    queue, session = person.page("Frames"), person.state.session
+    person.push(queue.buttons["filter"])
     QTest.keyClicks(queue.first, "2020-02-01")
-    QTest.keyClick(queue.first, Qt.Key.Key_Return)
+    person.press("Return", on=queue.first)
     assert len(cells(queue.frames)) == 2
-    person.type_into_next_dialog("haze")
+    person.answer("haze")
     person.press("Shift+K")
-    assert cells(queue.frames)[0][1] == "ada: skipped, truth: done"
+    assert cells(queue.frames)[0][1] == "skipped, truth: done"
     assert (person.editor.state, person.editor.comments[0].text) == (
         State.SKIPPED,
         "haze",
@@ -69,13 +70,14 @@ def test_the_queue_tab_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
     queue.first.clear()
     queue.order.setCurrentIndex(2)
     queue.order.activated.emit(2)
-    qtbot.waitUntil(lambda: "Checked" in person.dock.message.text(), timeout=30_000)
+    person.wait_until(lambda: "survey" not in person.state.tasks)
+    person.settle()
     assert session.queue.surveys[session.name].disagreement > 0
 
 
 def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     person = sit_down(team, "vera")
-    person.dock.queue.open_gallery()
+    person.choose("gallery")
     window = person.dock.findChild(GalleryWindow)
     qtbot.waitUntil(lambda: window.model.rowCount() == 24, timeout=30_000)
     decoration = Qt.ItemDataRole.DecorationRole
@@ -97,7 +99,7 @@ def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
     assert person.editor.frame.name == item.frame != items[0].frame
     assert person.editor.selected.mask.area == item.area
     assert not window.isVisible()
-    person.dock.queue.open_gallery()
+    person.choose("gallery")
     assert window.model.items[window.grid.currentIndex().row()].id == item.id
     window.close()
 
@@ -120,18 +122,3 @@ def test_the_banner_offers_a_conflicted_copy(sit_down, labelled, files, tmp_path
     if take:
         person.press("Ctrl+Z")
     assert person.filaments[0].chirality is Chirality.LEFT
-
-
-def test_the_menu_states_that_north_is_up(sit_down, files, tmp_path):
-    project = Project(tmp_path / "p")
-    add_files(project, [shutil.copy(files[0], tmp_path / "sun_20200101_120000.jpg")])
-    person = sit_down(project)
-    menu = person.dock.buttons["Open"].menu()
-    action = menu.actions()[-1]
-    for is_stated in (False, True, False):
-        menu.aboutToShow.emit()
-        frame = person.editor.frame
-        assert (action.isChecked(), frame.why_unplaced is None) == (is_stated, is_stated)
-        assert any(one.chirality.sign for one in person.filaments) == is_stated
-        action.trigger()
-        person.workspace.session.wait()

@@ -2,14 +2,14 @@ import shutil
 
 from napari_edgeattnet.model.library import known_models, model_path, models_folder, read_card
 from napari_edgeattnet.model.weights import Weights
-from napari_edgeattnet.ui.docks.pictures import TwoModels
 from napari_edgeattnet.ui.docks.tuning import FILE
 
 PATIENCE = 180_000
 
 
-def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
-    dock = person.open_dock("Fine-tune")
+def test_a_run_is_stopped_resumed_compared_and_switched_to(user, qtbot):
+    person = user
+    dock = person.host.show_dock("Fine-tune")
     person.push(dock.buttons["Fine-tune"])
     qtbot.waitUntil(lambda: dock.training.progress > 0, timeout=PATIENCE)
     person.press("1")
@@ -26,9 +26,8 @@ def test_a_run_is_stopped_resumed_compared_and_switched_to(person, qtbot):
     assert dock.models.model().rowCount() == 3
     person.push(dock.buttons["Pictures"])
     person.push(dock.buttons["Side by side"])
-    qtbot.waitUntil(lambda: dock.findChild(TwoModels).column.count() > 1, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: len(person.state.panes) == 2, timeout=PATIENCE)
     person.push(dock.buttons["Switch to it"])
-    person.workspace.session.wait()
     assert person.editor.analysis.model_name == dock.training.newest
 
 
@@ -37,7 +36,7 @@ def test_every_field_reaches_the_run(sit_down, project, qtbot, labels_file, file
     weights.card = weights.card.but(name="mine")
     weights.write(models_folder() / "mine.safetensors")
     person = sit_down(project)
-    dock = person.open_dock("Fine-tune")
+    dock = person.host.show_dock("Fine-tune")
     form = dock.form
 
     def run():

@@ -52,17 +52,16 @@ def _line(painter: QPainter, line: Line, projection: Projection, area: QRectF) -
     if len(points) > 8:  # the last point apart, or a closed line would be left open
         points = np.vstack([cv2.approxPolyDP(points[:-1], 0.3, False)[:, 0], points[-1:]])
     polygon = QPolygonF([QPointF(x, y) for x, y in points.tolist()])
-    pen = QPen(QColor(palette.EDGING), line.width + 1.2)
-    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    strokes = [(line.colour, line.width)]
     if line.is_edged and projection.zoom > 0.6:  # from afar the edge would bury the filament
+        strokes.insert(0, (palette.EDGING, line.width + 1))
+    for colour, width in strokes:
+        pen = QPen(QColor(colour), width)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if line.dash.value:
+            pen.setDashPattern([length / width for length in line.dash.value])
         painter.setPen(pen)
         painter.drawPolyline(polygon)
-    pen.setColor(QColor(line.colour))
-    pen.setWidthF(line.width)
-    if line.dash.value:
-        pen.setDashPattern([length / line.width for length in line.dash.value])
-    painter.setPen(pen)
-    painter.drawPolyline(polygon)
 
 
 def _tag(painter: QPainter, tag: Tag, projection: Projection) -> None:

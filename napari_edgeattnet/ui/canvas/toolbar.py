@@ -3,7 +3,6 @@
 They lie on the Sun's black sky, so they are dark in either theme.
 """
 
-from collections.abc import Callable
 from functools import cached_property, partial
 
 from qtpy.QtCore import QPoint, QRect, Qt
@@ -85,7 +84,7 @@ class _ToolButton(QAbstractButton):
 
 
 class Toolbar(_Floating):
-    def __init__(self, canvas: QWidget, state: WindowState, on_click: Callable[[], None]) -> None:
+    def __init__(self, canvas: QWidget, state: WindowState) -> None:
         super().__init__(canvas)
         self._state = state
         self.buttons: dict[str, _ToolButton] = {}
@@ -96,10 +95,14 @@ class Toolbar(_Floating):
             column.addSpacing(8 if self.buttons else 0)
             for id_ in group:
                 made = self.buttons[id_] = _ToolButton(id_, state.part(Keymap))
-                made.clicked.connect(lambda _=False, id_=id_: (on_click(), perform(state, id_)))
+                made.clicked.connect(partial(self._press, id_))
                 column.addWidget(made)
         self.adjustSize()
         self.move(8, 8)
+
+    def _press(self, id_: str, _is_checked: bool = False) -> None:
+        self._state.summoned.emit("Canvas")
+        perform(self._state, id_)
 
     def refresh(self) -> None:
         for id_, widget in self.buttons.items():

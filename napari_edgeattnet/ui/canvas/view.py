@@ -27,7 +27,7 @@ class Canvas(QObject):
         widget = self.widget = viewer.window._qt_viewer.canvas.native
         self.layers = Layers(viewer, state, self._idle_soon)
         self.overlay = Overlay(widget, state, self.projection)
-        self.toolbar = Toolbar(widget, state, self.layers.activate)
+        self.toolbar = Toolbar(widget, state)
         self.contrast, self.panes = ContrastPanel(widget, state), Panes(widget)
         self.notice, self.message = Notice(widget, is_at_top=True), Notice(widget, is_at_top=False)
         self._mouse = Mouse(self, state.part(Pointer), self._labelling_projection)

@@ -8,6 +8,7 @@ import numpy as np
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, curves
+from napari_edgeattnet.files import user_folder
 from napari_edgeattnet.ui import drawing, palette
 from napari_edgeattnet.ui.commands.files import open_sample
 from napari_edgeattnet.ui.state import Tool, WindowState
@@ -27,7 +28,7 @@ def _bare_side(filament: Filament) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     spine = curves.resampled(filament.spine)
     line = spine[len(spine) // 5 : len(spine) - len(spine) // 5]
     others = np.concatenate([spine[[0, -1]], *(barb.line for barb in filament.barbs)])
-    place = curves.nearest(others, line)[0].argmax()
+    place = int(curves.nearest(others, line)[0].argmax())
     along = curves.unit(line[min(place + 8, len(line) - 1)] - line[max(place - 8, 0)])
     half = float(curves.nearest(filament.mask.rim, line[place])[0])
     return line[place], along, along[::-1] * (-1, 1), half
@@ -51,11 +52,13 @@ def _across(filament: Filament) -> np.ndarray:
 
 STEPS = (
     Step(
-        "The dashed yellow outlines are the model's proposals. Press <key:accept> to go to the first.",
+        "The dashed yellow outlines are the model's proposals. "
+        "Press <key:accept> to go to the first.",
         lambda state: state.selected,
     ),
     Step(
-        "Barbs marked R bear right, and those marked L bear left. Hold <key:hide> to see the bare Sun.",
+        "Barbs marked R bear right, and those marked L bear left. "
+        "Hold <key:hide> to see the bare Sun.",
         lambda state: state.view.hides_overlays,
     ),
     Step("Press <key:shape> for the Shape tool.", lambda state: state.view.tool is Tool.SHAPE),
@@ -68,7 +71,8 @@ STEPS = (
         lambda state: state.editor and state.editor.history.neighbour(1),
     ),
     Step(
-        "Press <key:accept> to accept the filament and its class. <key:left>, <key:right> and <key:unidentifiable> "
+        "Press <key:accept> to accept the filament and its class. "
+        "<key:left>, <key:right> and <key:unidentifiable> "
         "choose another class.",
         edit="accept",
     ),
@@ -77,7 +81,8 @@ STEPS = (
         lambda state: state.editor and state.editor.state.is_finished,
     ),
     Step(
-        "That is all. Export, at the top, writes the frames that are done. <key:keys> lists every key."
+        "That is all. Export, at the top, writes the frames that are done. "
+        "<key:keys> lists every key."
     ),
 )
 
@@ -87,6 +92,7 @@ class Lesson:
         self._state = state
         self.place: int | None = None
         self._is_wanted = not state.settings.has_had_lesson
+        self._sample = (user_folder() / "sample").resolve()
         self._began_at: object = None  # the labels when the step began
         self._drawn: object = None
         state.changed.connect(self._follow)
@@ -117,7 +123,7 @@ class Lesson:
 
     def _follow(self) -> None:
         state, editor = self._state, self._state.editor
-        is_sample = editor is not None and editor.file.parent.name.startswith("synthetic-sample")
+        is_sample = editor is not None and editor.file.parent == self._sample
         self.place = (self.place or 0) if self._is_wanted and is_sample else None
         step = self.step
         if step and editor:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import replace
 from functools import partial
-from typing import Any
 
 from napari_edgeattnet.editing import commands as edit
 from napari_edgeattnet.editing import stepping
@@ -37,7 +36,7 @@ def _summon(name: str) -> Run:
     return lambda state: state.summoned.emit(name)
 
 
-def _switch(id_: str, keys: str, title: str, field: str, **more: Any) -> Command:
+def _switch(id_: str, keys: str, title: str, field: str, needs: Needs = Needs.NOTHING) -> Command:
     """Turns a field of the view on and off."""
 
     def is_on(state: WindowState) -> bool:
@@ -46,7 +45,7 @@ def _switch(id_: str, keys: str, title: str, field: str, **more: Any) -> Command
     def run(state: WindowState) -> None:
         setattr(state.view, field, not is_on(state))
 
-    return Command(id_, keys, title, run, is_on=is_on, **{"needs": Needs.NOTHING} | more)
+    return Command(id_, keys, title, run, needs=needs, is_on=is_on)
 
 
 def _held(id_: str, keys: str, title: str, field: str) -> Command:

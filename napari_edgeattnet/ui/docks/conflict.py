@@ -3,7 +3,7 @@
 from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, follow, label, row
 from napari_edgeattnet.wording import counted
 
 
@@ -17,7 +17,7 @@ class ConflictBanner(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.text)
         column.addLayout(row(self.keep, self.take))
-        state.changed.connect(self._refresh)
+        follow(state.changed, self._refresh)
         self._refresh()
 
     def _settle(self, take_the_copy: bool) -> str:

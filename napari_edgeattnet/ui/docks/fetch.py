@@ -13,7 +13,7 @@ from napari_edgeattnet.files import user_folder
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.tasks import Task
 from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, follow, label, row
 lazy from napari_edgeattnet.archive.fetch import Fetch, Fetched
 
 _ANY, _TASK = "Any", "fetching"
@@ -54,7 +54,7 @@ class FetchDock(QWidget):
         column.addWidget(self.status)
         column.addStretch()
         self.form.native.setMaximumWidth(DOCK_WIDTH)
-        self.state.tasks.changed.connect(self._show_running)
+        follow(self.state.tasks.changed, self._show_running)
         self._show_running()
 
     def _choose_labels(self) -> None:

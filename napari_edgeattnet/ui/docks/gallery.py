@@ -13,7 +13,7 @@ from napari_edgeattnet.review.gallery import FILTERS, ORDERS, Gallery, Item
 from napari_edgeattnet.ui.docks.crops import SIDE, Crops
 from napari_edgeattnet.ui.palette import BEARINGS
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, choices, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, choices, follow, label, row
 
 
 class _Items(QAbstractListModel):
@@ -68,7 +68,7 @@ class GalleryWindow(QDialog):
         self.finished.connect(self._crops.close)
         self.finished.connect(lambda: state.tasks.cancel("gallery"))
         self.finished.connect(self._tell_session)
-        state.closed.connect(self._close)
+        follow(state.closed, self._close)
         names = session.names[:]
         self._load(names[:20], lambda _: self._load_rest(names[20:]))
 

@@ -1,7 +1,7 @@
 """The Label page: the frame, the selected filament, and the next thing to do."""
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
 from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Filament
@@ -31,7 +31,7 @@ class LabelPanel(Panel):
     def __init__(self, state: WindowState) -> None:
         super().__init__(state)
         self.when, self.place = label(role="title"), label(role="quiet")
-        self.title, self.evidence = label(role="title"), label()
+        self.title, self.evidence = label(role="title"), label(" \n \n ")
         self.summary, self.reason = label(role="title"), label()
         self.next = CommandButton(state, "accept", role="primary")
         self.filaments, self.hint = Strip(), label(role="quiet")
@@ -52,14 +52,13 @@ class LabelPanel(Panel):
             heading.addWidget(line)
         top = row(command("previous_frame", "", "flat"), command("next_frame", "", "flat"))
         top.insertLayout(1, heading, 1)
-        self.evidence.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 6)
-        self.evidence.setWordWrap(False)
+        for line in (self.title, self.evidence, self.summary):
+            line.setWordWrap(False)
         sides = row(command("left", "Left"), command("right", "Right"))
         rest = row(command("scope", "Out of scope", "flat"), command("delete", "Delete", "flat"))
         summary = card(self.summary, self.reason)
-        summary.layout().addStretch()
+        summary.layout().setStretch(1, 1)
         cards = QWidget()
-        cards.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._cards = QStackedLayout(cards)
         self._cards.addWidget(summary)
         self._cards.addWidget(
@@ -88,6 +87,7 @@ class LabelPanel(Panel):
         self.when.setText(captions.frame_title(session))
         self.when.setToolTip(session.name.replace("<", "‹"))
         self.place.setText(captions.frame_place(session))
+        self._cards.parentWidget().setFixedHeight(self._cards.widget(1).sizeHint().height())
         self._cards.setCurrentIndex(selected is not None)
         self.summary.setText(step.title)
         self.reason.setText(worded(step.reason))

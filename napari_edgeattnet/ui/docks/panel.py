@@ -4,7 +4,7 @@ from qtpy.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from napari_edgeattnet.review import Session
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import CommandButton
+from napari_edgeattnet.ui.widgets import CommandButton, follow
 
 
 class Panel(QWidget):
@@ -17,7 +17,7 @@ class Panel(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 8, 0, 0)
         self.column.setSpacing(6)
-        state.changed.connect(self.refresh)
+        follow(state.changed, self.refresh)
 
     def show_session(self, session: Session) -> None:
         raise NotImplementedError

@@ -13,7 +13,17 @@ from napari_edgeattnet.tasks import Task
 from napari_edgeattnet.ui import captions
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import Table, button, card, choices, label, offer, row, stack
+from napari_edgeattnet.ui.widgets import (
+    Table,
+    button,
+    card,
+    choices,
+    follow,
+    label,
+    offer,
+    row,
+    stack,
+)
 lazy from napari_edgeattnet.ui.docks.gallery import GalleryWindow
 
 
@@ -62,7 +72,7 @@ class QueuePanel(Panel):
             signal.connect(self._apply)
         self.frames.chosen.connect(self._go_to)
         self._shown: Choice | None = None
-        state.summoned.connect(self._summon)
+        follow(state.summoned, self._summon)
 
     def _go_to(self, place: int) -> None:
         session = self.state.open_session

@@ -9,6 +9,7 @@ from qtpy.QtWidgets import (
     QProgressBar,
     QPushButton,
     QSizePolicy,
+    QStackedWidget,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -25,7 +26,7 @@ from napari_edgeattnet.ui.docks.sun import SunPanel
 from napari_edgeattnet.ui.docks.welcome import Welcome
 from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
 from napari_edgeattnet.ui.keymap import Keymap
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, label, row, stack
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, follow, label, row, stack
 
 # Each is a Panel. A command brings one to the front by summoning its name.
 PAGES = {"Label": LabelPanel, "Frames": QueuePanel, "Compare": ComparePanel, "Sun": SunPanel}
@@ -51,10 +52,10 @@ class ReviewDock(QWidget):
         }
         self._lay_out()
         self._was_comparing = False
-        state.changed.connect(self._refresh)
-        state.said.connect(self._show_message)
-        state.summoned.connect(self._summon)
-        state.tasks.changed.connect(self._show_task)
+        follow(state.changed, self._refresh)
+        follow(state.said, self._show_message)
+        follow(state.summoned, self._summon)
+        follow(state.tasks.changed, self._show_task)
         for event in (
             host.viewer.layers.events.removed,
             host.viewer.layers.selection.events.active,
@@ -92,8 +93,12 @@ class ReviewDock(QWidget):
         for place in range(3):
             last.setStretch(place, 1)
         stack(column, row(*self.menus.values()), self.conflict)
-        column.addWidget(self.welcome, 1)
-        column.addWidget(self.tabs, 1)
+        self._body = QStackedWidget()
+        self._body.addWidget(self.welcome)
+        self._body.addWidget(self.tabs)
+        # Or the tallest page could push the window off a small screen.
+        self._body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        column.addWidget(self._body, 1)
         stack(column, self.message, last)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
 
@@ -134,8 +139,7 @@ class ReviewDock(QWidget):
             return
         session = self.state.session
         is_ready = session is not None and self.state.annotator is not None
-        self.tabs.setVisible(is_ready)
-        self.welcome.setVisible(not is_ready)
+        self._body.setCurrentWidget(self.tabs if is_ready else self.welcome)
         self.menus["Export"].setEnabled(is_ready)
         if not (session and is_ready):
             self.welcome.refresh()

@@ -12,7 +12,7 @@ from napari_edgeattnet.review import Session, timeline
 from napari_edgeattnet.solar import Measures, TrackPoint, Viewpoint, flips, measure
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, follow, label, row
 lazy from napari_edgeattnet.archive.fetch import Fetch
 
 _TASK = "measures"
@@ -41,7 +41,7 @@ class SunPanel(Panel):
         self._asked: tuple[object, ...] = ()
         self._seen: list[TrackPoint] = []
         self.track.chosen.connect(self._visit)
-        state.pointed.connect(self._show_cursor)
+        follow(state.pointed, self._show_cursor)
 
     def show_session(self, session: Session) -> None:
         editor = session.editor

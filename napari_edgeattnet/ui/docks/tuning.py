@@ -19,7 +19,7 @@ from napari_edgeattnet.ui.commands.viewing import compare_models
 from napari_edgeattnet.ui.docks.pictures import Curves, show_picture
 from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
 from napari_edgeattnet.ui.tuning_run import TuningRun
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, follow, label, row
 
 PROJECT, FILE = "Done frames", "A MAGFiLO file"
 
@@ -70,7 +70,7 @@ class TuningDock(QWidget):
         self._lay_out()
         self.form.source.changed.connect(self._refresh)
         self.models.chosen.connect(self._choose)
-        self.training.changed.connect(self._on_progress)
+        follow(self.training.changed, self._on_progress)
         self._on_progress()
 
     def sizeHint(self) -> QSize:  # noqa: N802
