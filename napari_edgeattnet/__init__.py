@@ -11,6 +11,8 @@ lazy from napari_edgeattnet.model.batch import segment
 lazy from napari_edgeattnet.model.inference import propose
 lazy from napari_edgeattnet.model.suggest import suggest_barbs
 lazy from napari_edgeattnet.model.trace import trace
+lazy from napari_edgeattnet.project.cataloguing import catalog, read_labels, tracks
+lazy from napari_edgeattnet.solar.magnetogram import read_magnetogram
 
 __all__ = [
     "Barb",
@@ -19,11 +21,15 @@ __all__ = [
     "Frame",
     "InputError",
     "carve",
+    "catalog",
     "describe",
     "propose",
     "read_frame",
+    "read_labels",
+    "read_magnetogram",
     "redraw",
     "segment",
     "suggest_barbs",
     "trace",
+    "tracks",
 ]

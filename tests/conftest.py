@@ -143,7 +143,7 @@ def archive(monkeypatch):
 class _ArchiveHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         files = {
-            archive_url(frame_name(name), name.endswith("jpg"), "/HA"): body
+            archive_url(frame_name(name), name.endswith("jpg"), "/HA") or name: body
             for name, body in self.server.files.items()
         }
         listed = [url.removeprefix(self.path) for url in files if url.startswith(self.path)]

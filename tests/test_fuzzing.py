@@ -14,9 +14,10 @@ from napari_edgeattnet.coco import read_records, write_records
 from napari_edgeattnet.coco.pictures import Images
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import paired
+from napari_edgeattnet.evaluation.agreement import by_frame
 from napari_edgeattnet.frames import Stages, read_frame
 from napari_edgeattnet.project import Project, export_project, import_records
-from napari_edgeattnet.solar.catalogue import catalogue
+from napari_edgeattnet.solar.catalogue import Catalogue
 
 SQUARE = [[10, 10, 40, 10, 40, 20, 10, 20]]
 NOTES = {
@@ -117,7 +118,9 @@ def test_every_field_of_a_label_file(scratch):
                 records = read_records(path)
                 assert all(pair.tally.true >= 0 for pair in paired(records, records))
                 write_records(records, scratch / "out.json")
-                catalogue(records, Images({}), lambda _: None)
+                catalogue = Catalogue(Images({}), lambda _: None)
+                rows = [one for own in by_frame(records) for one in catalogue.add(own)]
+                assert len(catalogue.table) == sum(len(one.labels.filaments) for one in rows)
             except InputError:
                 outcomes["refused"] += 1
             else:

@@ -1,6 +1,7 @@
-"""Fetching frames from the GONG H-alpha archive, with sunpy's scraper and parfive."""
+"""Fetching frames and magnetograms from GONG's archive, with sunpy's scraper and parfive."""
 
 import asyncio
+import bisect
 import os
 import socket
 import tempfile
@@ -8,8 +9,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 from http.client import HTTPException
+from itertools import takewhile
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import urlopen
@@ -19,17 +22,20 @@ from sunpy.net import Scraper
 from sunpy.time import TimeRange
 from sunpy.util.parfive_helpers import Downloader, SessionConfig, sunpy_headers
 
+from napari_edgeattnet.archive.magnetograms import folder_url, magnetogram_url, nearest_magnetogram
 from napari_edgeattnet.archive.period import Period
 from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.frames.fits import read_fits
-from napari_edgeattnet.frames.names import ARCHIVE, archive_url, frame_name
+from napari_edgeattnet.frames.names import ARCHIVE, archive_url, frame_name, magnetogram_time
 from napari_edgeattnet.frames.pictures import read_picture
 from napari_edgeattnet.wording import counted
+lazy from napari_edgeattnet.solar.magnetogram import read_magnetogram
 
 _CONNECTIONS, _BATCH = 2, 8
 _PAUSES = (0.5, 2, 8, 30)  # seconds before each further attempt
 _FIRST_ANSWER, _STALL = 5, 60  # seconds
-_PATTERN = "{root}/{{year:4d}}{{month:2d}}/{{year:4d}}{{month:2d}}{{day:2d}}/{{}}{ending}"
+_PATTERN = "{folder}/{{}}{ending}"
+_NEAR_ENOUGH = timedelta(minutes=5)  # GONG publishes a magnetogram every ten
 _PASSING = {408, 429, 500, 502, 503, 504}
 
 
@@ -39,9 +45,10 @@ class Fetched:
     present: list[Path] = field(default_factory=list)
     failed: list[InputError] = field(default_factory=list)
     empty_days: list[date] = field(default_factory=list)
+    noun: str = "frame"
 
     def __str__(self) -> str:
-        notes = [f"Fetched {counted(len(self.new), 'frame')}"]
+        notes = [f"Fetched {counted(len(self.new), self.noun)}"]
         notes += [f"{len(self.present)} already there"] if self.present else []
         notes += [f"{len(self.failed)} failed"] if self.failed else []
         days = ", ".join(map(str, self.empty_days[:5])) + " and more" * (len(self.empty_days) > 5)
@@ -72,7 +79,7 @@ class Fetch:
     def period(self, period: Period) -> Fetched:
         self._check_online()
         days = len(period.days)
-        for index, names in enumerate(period.chosen(self._listing)):
+        for index, names in enumerate(period.chosen(self._frames_of)):
             self._download(names, index / days, 1 / days)
             if self.stop.is_set():
                 break
@@ -88,8 +95,43 @@ class Fetch:
         self._download(wanted, 0, 1)
         return self.result
 
+    def magnetograms(self, times: Iterable[datetime]) -> Fetched:
+        """The nearest to each time. Those that are there already are not looked for again."""
+        self.result.noun = "magnetogram"
+        held = sorted(
+            (taken, file)
+            for file in self._folder.glob("*.fits.gz")
+            if (taken := magnetogram_time(file.name))
+        )
+        wanted = []
+        for time in sorted(set(times)):
+            place = bisect.bisect(held, (time - _NEAR_ENOUGH,))
+            if place < len(held) and held[place][0] <= time + _NEAR_ENOUGH:
+                self.result.present += {held[place][1]} - set(self.result.present[-1:])
+            else:
+                wanted.append(time)
+        if wanted:
+            self._check_online()
+
+        @lru_cache(64)
+        def listing(site: str, kind: str, day: date) -> list[str]:
+            names = self._listing(folder_url(self._archive, site, kind, day), ".fits.gz")
+            return list(filter(magnetogram_time, names))
+
+        names = set()
+        for count, time in enumerate(takewhile(lambda _: not self.stop.is_set(), wanted), 1):
+            if name := nearest_magnetogram(time, listing):
+                names.add(name)
+            elif time.date() not in self.result.empty_days[-1:]:
+                self.result.empty_days.append(time.date())
+            self._on_progress(count / len(wanted) / 2)
+        self._download(sorted(names), 0.5, 0.5)
+        return self.result
+
     def _url(self, name: str) -> str:
-        return str(archive_url(name, self._jpeg, self._archive))
+        return str(
+            magnetogram_url(self._archive, name) or archive_url(name, self._jpeg, self._archive)
+        )
 
     def _file(self, name: str) -> Path:
         return self._folder / self._url(name).rpartition("/")[2]
@@ -105,27 +147,30 @@ class Fetch:
                 f"{self._archive}: cannot be reached ({cause}). Are you offline?"
             ) from error
 
-    def _listing(self, day: date) -> list[str]:
+    def _frames_of(self, day: date) -> list[str]:
         folder, _, file = self._url(f"{day:%Y%m%d}000000Bh").rpartition("/")
-        scraper = _Listing(format=_PATTERN, root=folder.rsplit("/", 2)[0], ending=file[15:])
-        noon = datetime(day.year, day.month, day.day, 12)
+        failures = len(self.result.failed)
+        names = list(filter(archive_url, self._listing(folder, file[15:])))
+        self.result.empty_days += [] if names or self.result.failed[failures:] else [day]
+        return names
+
+    def _listing(self, folder: str, ending: str) -> list[str]:
+        """The names of a folder's files. One that is not there is empty."""
+        scraper = _Listing(format=_PATTERN, folder=folder, ending=ending)
         for pause in (*_PAUSES[:2], None):
             try:
                 with _sockets_timing_out():
-                    urls = scraper.filelist(TimeRange(noon, noon))
-                    if not urls:  # the scraper takes a server's error for an empty day
+                    urls = scraper.filelist(TimeRange("2010-01-01", "2010-01-01"))
+                    if not urls:  # the scraper takes a server's error for an empty folder
                         urlopen(f"{folder}/").close()
-                names = [name for name in map(frame_name, urls) if archive_url(name)]
+                return list(map(frame_name, urls))
             except (OSError, HTTPException) as error:
-                if getattr(error, "code", None) != 404:
-                    if pause is None or self.stop.wait(pause):
-                        self.result.failed.append(InputError(f"{folder}/: {cause_of(error)}"))
-                        return []
-                    continue
-                names = []
-            break
-        self.result.empty_days += [] if names else [day]
-        return names
+                if getattr(error, "code", None) == 404:
+                    break
+                if pause is None or self.stop.wait(pause):
+                    self.result.failed.append(InputError(f"{folder}/: {cause_of(error)}"))
+                    break
+        return []
 
     def _download(self, names: Sequence[str], before: float, share: float) -> None:
         """These are a `share` of all the work, of which `before` is done."""
@@ -166,7 +211,8 @@ class Fetch:
                 for draft in map(Path, results):
                     name = frame_name(draft.name[1:])
                     try:
-                        (read_picture if self._jpeg else read_fits)(draft)
+                        read = read_picture if self._jpeg else read_fits
+                        (read_magnetogram if magnetogram_time(name) else read)(draft)
                     except InputError, OSError:
                         failures[name] = InputError("what the archive sent is not a whole image")
                     else:

@@ -8,8 +8,10 @@ import typer
 from napari_edgeattnet.cli.terminal import complain, progress_bar, tell
 from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.archive.fetch import Fetch
+lazy from napari_edgeattnet.archive.magnetograms import FOLDER
 lazy from napari_edgeattnet.archive.period import Period
 lazy from napari_edgeattnet.coco import read_records
+lazy from napari_edgeattnet.frames import gong_time
 
 
 def fetch(
@@ -26,6 +28,10 @@ def fetch(
     labels: Annotated[
         Path | None, typer.Option(metavar="LABELS.json", help="Fetch the frames that this names.")
     ] = None,
+    magnetograms: Annotated[
+        bool,
+        typer.Option("--magnetograms", help="Also each frame's nearest, into DIR/magnetograms."),
+    ] = False,
 ) -> None:
     """Download GONG H-alpha frames. Run it again to go on."""
 
@@ -36,9 +42,17 @@ def fetch(
 
     with progress_bar() as bar:
         task = bar.add_task("Fetching", total=1)
-        run = Fetch(output, jpeg, lambda share: bar.update(task, completed=share))
-        fetched = run.period(period) if period else run.named(names)
-    for error in fetched.failed:
-        complain(error)
-    tell(fetched)
-    raise typer.Exit(bool(fetched.failed) or not (fetched.new or fetched.present))
+
+        def advance(share: float) -> None:
+            bar.update(task, completed=share)
+
+        run = Fetch(output, jpeg, advance)
+        results = [run.period(period) if period else run.named(names)]
+        if magnetograms and (files := results[0].new + results[0].present):
+            times = filter(None, (gong_time(file.name) for file in files))
+            results.append(Fetch(output / FOLDER, on_progress=advance).magnetograms(times))
+    for fetched in results:
+        for error in fetched.failed:
+            complain(error)
+        tell(fetched)
+    raise typer.Exit(any(one.failed or not (one.new or one.present) for one in results))

@@ -33,6 +33,20 @@ class Images:
         """Those in or below some folders."""
         return cls.of(find_frames(paths), north_up)
 
+    @classmethod
+    def of_records(cls, records: Iterable[Record], north_up: bool = False) -> Images:
+        """Those that the records know: their own files, or any in the folders they came from."""
+        named, folders = defaultdict[str, dict[Path, None]](dict), set()
+        for record in records:
+            for place in record.found_in:
+                folders.add(place) if place.is_dir() else named[record.frame].setdefault(place)
+        for folder in folders:
+            with suppress(InputError):  # it holds none, which each record will say
+                for file in find_frames([folder]):
+                    named[frame_name(file)].setdefault(file)
+        there = {name: list(filter(Path.exists, files)) for name, files in named.items()}
+        return cls(there, north_up)
+
     def candidates(self, name: str) -> list[Path]:
         """The files that may be a frame's, by their names."""
         return [file for one in self._index.namesakes(name) for file in self._files[one]]

@@ -27,8 +27,11 @@ class Cards:
         except ValueError:
             return math.nan
 
+    def is_readable(self, key: str) -> bool:
+        return self._value(key) not in (None, _DAMAGED)
+
     def comment(self, key: str) -> str:
-        if self._value(key) in (None, _DAMAGED):
+        if not self.is_readable(key):
             return ""
         return next(str(header.comments[key]) for header in self._headers if key in header)
 

@@ -8,7 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.frames.names import family_of, frame_name, is_frame_file, time_in_name
+from napari_edgeattnet.frames.names import (
+    family_of,
+    frame_name,
+    is_frame_file,
+    magnetogram_time,
+    time_in_name,
+)
 from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG, earlier_names, name_key
 from napari_edgeattnet.wording import counted
 
@@ -59,7 +65,9 @@ def _walk(top: Path, passed: PassedOver) -> Iterator[Path]:
         passed += Counter({"hidden folder": len(hidden), "PNG export": bool(masks)})
         wanted = set(subfolders) - hidden - masks
         subfolders[:] = sorted(wanted, key=lambda one: ((folder / one).is_symlink(), one))
-        files = (folder / name for name in names)
+        magnetograms = set(filter(magnetogram_time, names))  # which `fetch` keeps with the frames
+        passed += Counter(magnetogram=len(magnetograms))
+        files = (folder / name for name in names if name not in magnetograms)
         yield from (file for file in files if is_frame_file(file) and file.is_file())
 
 

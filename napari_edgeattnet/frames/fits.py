@@ -5,8 +5,9 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.io import fits
@@ -16,7 +17,9 @@ from napari_edgeattnet.errors import InputError, blaming, cause_of
 from napari_edgeattnet.frames.cards import Cards
 from napari_edgeattnet.frames.cubes import image_axes, one_plane
 from napari_edgeattnet.frames.disk import Disk
+from napari_edgeattnet.frames.ephemeris import angular_radius
 from napari_edgeattnet.frames.extensions import ambiguity, is_ancillary, line_centre
+from napari_edgeattnet.frames.header_axes import header_centre
 from napari_edgeattnet.frames.limb import find_disk
 from napari_edgeattnet.frames.pictures import check_size
 from napari_edgeattnet.frames.rendering import render_exposure
@@ -36,16 +39,20 @@ class FitsImage(NamedTuple):
     flips: tuple[int, int]  # -1 where the image runs against such an axis
     is_thumbnail: bool
 
-    @property
-    def stated_disk(self) -> Disk | None:
-        """The disk by GONG's own fit to the limb. Older headers have CRPIX half a pixel off it."""
+    def stated_disk(self, time: datetime | None) -> Disk | None:
+        """By GONG's own fit to the limb, or else by the standard cards.
+
+        GONG's older headers have CRPIX half a pixel off that fit.
+        """
         number, size = self.cards.number, self.image.shape[::-1]
         centre = number("FNDLMBXC", number("CRPIX1")), number("FNDLMBYC", number("CRPIX2"))
+        radius = number("FNDLMBMA")
+        if math.isnan(radius) and time and (standard := header_centre(self.cards, self.axes)):
+            centre, radius = tuple(standard[0].tolist()), angular_radius(time) / standard[1]
         x, y = (
             at - 0.5 if flip > 0 else side - (at - 0.5)
             for at, flip, side in zip(centre, self.flips, size, strict=True)
         )
-        radius = number("FNDLMBMA")
         return Disk(x, y, radius) if math.isfinite(x + y + radius) else None
 
 
@@ -60,6 +67,18 @@ def read_fits(path: Path) -> FitsImage:
         return _read(_h_alpha_among(unit, hdus, path.name), path.name)
 
 
+def read_map(sun_map: Any) -> FitsImage:
+    """A sunpy Map, read as its file would be."""
+    with warnings.catch_warnings(action="ignore"):  # sunpy remarks on each card that it assumes
+        header = sun_map.fits_header
+        for n, kind in enumerate(sun_map.coordinate_system, 1):
+            header[f"CTYPE{n}"] = header.get(f"CTYPE{n}") or kind
+        counts = np.ma.filled(np.asanyarray(sun_map.data), 0)
+        unit = _Unit(fits.ImageHDU(counts), Cards(header))
+    _check(unit)
+    return _read(unit, "", header)
+
+
 def fits_size(path: Path) -> tuple[int, int]:
     with _frame_unit(path) as ((hdu, cards, _), _):
         x, y = image_axes(hdu.shape, cards)
@@ -68,13 +87,20 @@ def fits_size(path: Path) -> tuple[int, int]:
 
 @contextmanager
 def _frame_unit(path: Path) -> Iterator[tuple[_Unit, fits.HDUList]]:
+    with opened(path) as hdus:
+        unit = _choose(hdus, path.name)
+        _check(unit)
+        yield unit, hdus
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[fits.HDUList]:
+    """Whatever goes wrong with the file inside the block becomes an InputError."""
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore", AstropyWarning)  # old headers bend the standard
         try:
             with fits.open(stream, memmap=False) as hdus:
-                unit = _choose(hdus, path.name)
-                _check(unit)
-                yield unit, hdus
+                yield hdus
         except InputError:
             raise
         except Exception as error:  # each decompressor has its own exception for damaged data
@@ -155,10 +181,14 @@ def _inherited(header: fits.Header, primary: fits.Header) -> Cards:
     return Cards(header, primary)
 
 
+def says_magnetic(cards: Cards) -> bool:
+    kinds = ("BUNIT", "IMTYPE", "BTYPE", "CONTENT", "PHYSPARA", "OBS_TYPE", "DATATYPE")
+    return any(_MAGNETIC.search(cards.text(key).upper()) for key in kinds)
+
+
 def _check(unit: _Unit) -> None:
     hdu, cards, _ = unit
-    kinds = ("BUNIT", "IMTYPE", "BTYPE", "CONTENT", "PHYSPARA", "OBS_TYPE", "DATATYPE")
-    if any(_MAGNETIC.search(cards.text(key).upper()) for key in kinds):
+    if says_magnetic(cards):
         raise InputError(MAGNETOGRAM)
     if telescope_of("", cards) == GONG and cards.text("IMTYPE") in ("INTENSITY", "VELOCITY"):
         raise InputError(f"is GONG's {cards.text('IMTYPE').lower()} image, not an H-alpha frame")
@@ -167,7 +197,7 @@ def _check(unit: _Unit) -> None:
         raise InputError("is too large a cube; save the frame as its own file")
 
 
-def _read(unit: _Unit, name: str) -> FitsImage:
+def _read(unit: _Unit, name: str, header: fits.Header | None = None) -> FitsImage:
     hdu, cards, is_thumbnail = unit
     axes = image_axes(hdu.shape, cards)
     counts = one_plane(hdu.data, axes, cards).astype(np.float32)
@@ -175,7 +205,7 @@ def _read(unit: _Unit, name: str) -> FitsImage:
     if _is_signed(counts):
         raise InputError(f"{MAGNETOGRAM}: its values are of both signs")
     with blaming("its header is damaged", fits.VerifyError, TypeError):
-        across, down = flips = _flips(hdu.header) if axes == (1, 2) else (1, -1)
+        across, down = flips = _flips(header or hdu.header) if axes == (1, 2) else (1, -1)
     image = render_exposure(counts[::down, ::across], is_gong=telescope_of(name, cards) == GONG)
     return FitsImage(image, cards, axes, flips, is_thumbnail)
 

@@ -1,22 +1,37 @@
 """A frame, and reading one into the product's single pixel frame."""
 
 import math
+import os
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
+lazy from astropy.coordinates import SkyCoord
+lazy from astropy.time import Time
+lazy from sunpy.map import GenericMap, Map
 
-from napari_edgeattnet.errors import blaming
+from napari_edgeattnet.errors import InputError, blaming
+from napari_edgeattnet.frames.cards import Cards
+from napari_edgeattnet.frames.cubes import H_ALPHA
 from napari_edgeattnet.frames.disk import Disk
+from napari_edgeattnet.frames.ephemeris import offline
 from napari_edgeattnet.frames.header_axes import header_orientation
-from napari_edgeattnet.frames.names import FITS_SUFFIXES, frame_name
+from napari_edgeattnet.frames.names import FITS_SUFFIXES, SITE_LETTERS, frame_name
 from napari_edgeattnet.frames.orientation import UPRIGHT, Orientation
-from napari_edgeattnet.frames.pictures import picture_size, picture_time, read_picture
+from napari_edgeattnet.frames.pictures import (
+    array_picture,
+    picture_size,
+    picture_time,
+    read_picture,
+)
 from napari_edgeattnet.frames.screening import h_alpha_disk
+from napari_edgeattnet.frames.sky import Sky
 from napari_edgeattnet.frames.telescopes import GONG, SYNTHETIC, telescope_of
-from napari_edgeattnet.frames.times import Timing, as_utc, header_time, name_time
-lazy from napari_edgeattnet.frames.fits import fits_size, read_fits
+from napari_edgeattnet.frames.times import Timing, given_time, header_time, name_time
+lazy from napari_edgeattnet.frames.fits import FitsImage, fits_size, read_fits, read_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,17 +110,108 @@ class Frame:
             return None
         return f"has no place on the Sun, as {' and '.join(causes)}; {'; '.join(remedies)}"
 
+    @cached_property
+    def sky(self) -> Sky:
+        """Raises InputError with the cause, and with what would help, if it has no place."""
+        if self.time is None or self.orientation.north is None:
+            raise InputError(f"{self.name}: {self.why_unplaced}")
+        return Sky(self.stated_disk or self.disk, self.time, self.orientation)
+
+    def to_map(self) -> GenericMap:
+        """The frame as a sunpy Map, seen from the Earth's centre.
+
+        Returns
+        -------
+        sunpy.map.GenericMap
+            Its data are `image[::-1]`, since a Map's first row is the lowest.
+
+        Raises
+        ------
+        InputError
+            If the frame's time is not known, or which way is north.
+
+        Examples
+        --------
+        >>> frame.to_map().peek()
+        """
+        header = self.sky.header(self.shape[0])
+        header.update(WAVELNTH=H_ALPHA, WAVEUNIT="Angstrom", TELESCOP=_as_card(self.telescope))
+        header["FILENAME"] = _as_card(self.name)
+        return Map(self.image[::-1].copy(), header)
+
+    def pixel_to_world(self, xy: ArrayLike) -> SkyCoord:
+        """Where some of the frame's pixels lie on the sky.
+
+        Parameters
+        ----------
+        xy : (n, 2) array, or one x, y
+            Such as a filament's `spine`.
+
+        Returns
+        -------
+        astropy.coordinates.SkyCoord
+            Helioprojective, at the frame's time, for an observer at the Earth's centre.
+
+        Raises
+        ------
+        InputError
+            If the frame's time is not known, or which way is north.
+
+        Examples
+        --------
+        >>> frame.pixel_to_world(filament.spine).heliographic_stonyhurst.lat
+        """
+        with blaming(self.name, TypeError):
+            points = np.asarray(xy, float)
+            if points.shape[-1:] != (2,):
+                raise InputError(f"points are x, y or an (n, 2) array, not of shape {points.shape}")
+        return self.sky.coordinates_of(points)
+
+    def world_to_pixel(self, coordinates: SkyCoord) -> np.ndarray:
+        """Where some coordinates lie in the frame.
+
+        Parameters
+        ----------
+        coordinates : astropy.coordinates.SkyCoord
+            In any of sunpy's frames. Those of another time turn with the Sun only within
+            `sunpy.coordinates.propagate_with_solar_surface`.
+
+        Returns
+        -------
+        (n, 2) array, or one x, y
+            As in sunpy, a place on the far side is seen through the Sun.
+
+        Raises
+        ------
+        InputError
+            If the frame's time is not known, or which way is north.
+
+        Examples
+        --------
+        >>> frame.world_to_pixel(frame.pixel_to_world([833, 1337]))
+        array([ 833., 1337.])
+        """
+        with offline():
+            return self.sky.pixels_of(coordinates)
+
+
+def _as_card(text: str | None) -> str:
+    return (text or "").encode("unicode_escape").decode()
+
 
 def read_frame(
-    source: Path | str, time: datetime | None = None, north_up: bool | None = None
+    source: Path | str | GenericMap | np.ndarray,
+    time: datetime | Time | str | None = None,
+    north_up: bool | None = None,
 ) -> Frame:
     """Read a full-disk H-alpha frame, and find its disk, its orientation and its time.
 
     Parameters
     ----------
-    source : path
-        A FITS, JPEG, PNG or TIFF file.
-    time : datetime, optional
+    source : path, sunpy Map or array
+        A FITS, JPEG, PNG or TIFF file. A Map is read as its FITS file would be. An array is read
+        as a picture, with its first row at the top: so pass a Map, and not its `data`.
+    time : datetime, astropy Time or str, optional
         When the frame was taken, whatever the file says. Without a zone, it is UTC.
     north_up : bool, optional
         True states that solar north is up and east is left, and that a time stamp in the file's
@@ -127,10 +233,17 @@ def read_frame(
     >>> frame.time
     datetime.datetime(2015, 8, 3, 16, 32, 43)
     """
-    path = Path(source)
-    read = _fits_frame if _is_fits(path) else _picture_frame
-    with blaming(path):
-        frame = read(path, Timing(time and as_utc(time)), bool(north_up))
+    given, north_up = Timing(None if time is None else given_time(time)), bool(north_up)
+    if isinstance(source, str | os.PathLike):
+        with blaming(path := Path(source)):
+            frame = _file_frame(path, given, north_up)
+    elif hasattr(source, "fits_header"):  # to ask its class would load sunpy.map for any array
+        with blaming("the Map"):
+            found = read_map(source)
+            frame = _fits_frame(found, _name_in(found.cards), given, north_up)
+    else:
+        with blaming("the array"):
+            frame = _picture_frame(array_picture(source), "array", given, north_up)
     frame.image.flags.writeable = False
     return frame
 
@@ -151,25 +264,39 @@ def _is_fits(path: Path) -> bool:
     return path.name.lower().endswith(FITS_SUFFIXES)
 
 
-def _picture_frame(path: Path, given: Timing, north_up: bool) -> Frame:
-    name, image = frame_name(path), read_picture(path)
-    telescope, timing = telescope_of(name), _first(given, name_time(name))
+def _file_frame(path: Path, given: Timing, north_up: bool) -> Frame:
+    name = frame_name(path)
+    if _is_fits(path):
+        return _fits_frame(read_fits(path), name, given, north_up)
+    image, timing = read_picture(path), _first(given, name_time(name))
     if timing.time is None:
         timing = _first(picture_time(path), name_time(name, is_utc=north_up))
+    return _picture_frame(image, name, timing, north_up)
+
+
+def _name_in(cards: Cards) -> str:
+    """A Map has no file, so GONG's is named as the archive would name it."""
+    time, site = header_time(cards).time, SITE_LETTERS.get(cards.text("SITE").lower())
+    if time and site and telescope_of("", cards) == GONG:
+        return f"{time:%Y%m%d%H%M%S}{site}h"
+    return frame_name(cards.text("FILENAME")) or (f"map_{time:%Y%m%d_%H%M%S}Z" if time else "map")
+
+
+def _picture_frame(image: np.ndarray, name: str, timing: Timing, north_up: bool) -> Frame:
+    telescope = telescope_of(name)
     is_upright = north_up or telescope == GONG
     orientation = UPRIGHT if is_upright else Orientation(None, None, "a picture does not say")
     disk = h_alpha_disk(image, name)
     return Frame(name, image, disk, timing.time, telescope, orientation, time_doubt=timing.doubt)
 
 
-def _fits_frame(path: Path, given: Timing, north_up: bool) -> Frame:
-    name, found = frame_name(path), read_fits(path)
+def _fits_frame(found: FitsImage, name: str, given: Timing, north_up: bool) -> Frame:
     telescope, disk = telescope_of(name, found.cards), h_alpha_disk(found.image, name)
     time, doubt = _first(given, header_time(found.cards), name_time(name, is_utc=north_up))
     orientation = header_orientation(
         found.cards, found.axes, found.flips, telescope, time, north_up
     )
-    stated = found.stated_disk
+    stated = found.stated_disk(time)
     if stated and not _agree(stated, disk):
         stated = None  # the file was resampled or cropped, and its header was not
     return Frame(
@@ -182,6 +309,8 @@ def _first(*timings: Timing) -> Timing:
     return min(timings, key=lambda timing: (timing.time is None, timing == Timing()))
 
 
-def _agree(one: Disk, other: Disk) -> bool:
-    gap = math.dist((one.x, one.y, one.radius), (other.x, other.y, other.radius))
-    return gap < 0.006 * other.radius
+def _agree(stated: Disk, seen: Disk) -> bool:
+    """A header gives the photosphere's limb, and the chromosphere's is up to 0.5% beyond that."""
+    radius = np.clip(seen.radius, stated.radius, 1.005 * stated.radius)
+    gap = math.dist((stated.x, stated.y, radius), (seen.x, seen.y, seen.radius))
+    return gap < max(0.006 * seen.radius, 2.5)  # a small disk is not fitted to a pixel

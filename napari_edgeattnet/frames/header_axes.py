@@ -77,6 +77,20 @@ def header_orientation(
     return Orientation.of_matrix(to_sky[:, columns] * flips)
 
 
+def header_centre(cards: Cards, numbers: tuple[int, int]) -> tuple[np.ndarray, float] | None:
+    """By the standard cards: the FITS pixel at the Sun's centre, and a pixel's arcseconds."""
+    axes = _axes(cards, numbers)
+    if axes != _Axes("solar", *numbers) or not _is_scaled(cards, numbers):
+        return None
+    try:
+        matrix, _ = _wcs_matrix(cards, axes, north_up=False)
+    except _DoubtError:
+        return None
+    pixel, place = ([cards.number(f"{key}{n}", 0) for n in numbers] for key in ("CRPIX", "CRVAL"))
+    unit = 3600 if cards.text(f"CUNIT{axes.x}").lower().startswith("deg") else 1
+    return pixel - np.linalg.solve(matrix, place), unit * abs(np.linalg.det(matrix)) ** 0.5
+
+
 def _axes(cards: Cards, numbers: tuple[int, int]) -> _Axes:
     """Solar axes where any coordinate system has them, or else those of the main one."""
 

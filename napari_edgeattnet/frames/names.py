@@ -23,7 +23,9 @@ SITES = {
     "T": "El Teide",
     "U": "Udaipur",
 }
+SITE_LETTERS = frozendict(bb="B", ct="C", le="L", ml="M", td="T", ud="U")  # by headers' codes
 
+_MAGNETOGRAM_NAME = re.compile(r"[a-z]{2}[bz]qa(\d{6}t\d{4})(\.|$)")
 _GONG_NAME = re.compile(r"(?<!\d)(\d{14})([BCLMTU])h", re.IGNORECASE)
 _STAMP = re.compile(r"(?<!\d)(\d{8})[_T-]?(\d{6})(?!\d)")
 _LABEL_STUDIO_TAG = re.compile(r"^[0-9a-f]{8}(-|__)(?=\d{14}[BCLMTU]h)")
@@ -81,6 +83,12 @@ def archive_url(name: str, jpeg: bool = False, archive: str = ARCHIVE) -> str | 
         return None
     folder, suffix = ("hag", "jpg") if jpeg else ("haf", "fits.fz")
     return f"{archive}/{folder}/{name[:6]}/{name[:8]}/{name}.{suffix}"
+
+
+def magnetogram_time(name: str) -> datetime | None:
+    """The time in the name of a GONG magnetogram, such as bbzqa100608t2004; else None."""
+    match = _MAGNETOGRAM_NAME.match(name)
+    return time_in_name(f"20{match[1].upper()}00") if match else None
 
 
 def gong_site(name: str) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from napari_edgeattnet.errors import InputError
+from napari_edgeattnet.frames.rendering import render_exposure
 from napari_edgeattnet.frames.times import Timing, exif_time
 
 LARGEST_SIDE = 8192
@@ -26,6 +27,22 @@ def read_picture(path: Path) -> np.ndarray:
         if picture.mode.startswith(("I", "F")):
             return _to_8_bits(np.nan_to_num(np.asarray(picture, np.float32), posinf=0))
         return np.array(picture.convert("L"))
+
+
+def array_picture(array: np.ndarray) -> np.ndarray:
+    """Rows from the top, in grey or in colour, as a picture of them would be read."""
+    array = np.ma.filled(np.asanyarray(array), 0)
+    is_coloured = array.ndim == 3 and array.shape[2] in (3, 4)
+    if array.dtype.kind not in "uif" or not (array.ndim == 2 or is_coloured) or not array.size:
+        raise InputError(f"is {array.dtype} of shape {array.shape}; a frame is rows of numbers")
+    check_size(array.shape)
+    if array.dtype == np.uint8:
+        return np.array(Image.fromarray(np.asarray(array)).convert("L"))
+    grey = np.nan_to_num(np.array(array, np.float32), posinf=0, neginf=0)
+    grey = grey[..., :3].mean(axis=2) if is_coloured else grey
+    if grey.max() <= 1:  # as image libraries give a picture
+        grey = np.rint(255 * grey.clip(0))
+    return render_exposure(grey, is_gong=False)
 
 
 def picture_size(path: Path) -> tuple[int, int]:

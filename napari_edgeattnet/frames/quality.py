@@ -13,6 +13,9 @@ _CLEAR_PATCH = 0.15  # the same, around one filament of a cloudy frame
 _STRIPED = 2.5  # how much more rows differ than columns, or the reverse
 _SMEARED = 0.25  # how far the mottles all point one way
 _BLURRED = 0.006  # the depth of the chromospheric network
+LIMITS = frozendict(
+    cloudy=_CLOUDY, clear_patch=_CLEAR_PATCH, striped=_STRIPED, smeared=_SMEARED, blurred=_BLURRED
+)
 _CELL = 16  # GONG pixels
 
 
@@ -39,8 +42,10 @@ class Quality:
 
     def is_clear_at(self, points: np.ndarray) -> bool:
         """Whether something dark at these x, y points can be told from cloud or streaks."""
-        if not self.is_cloudy:
-            return not self._streaks
+        return self.is_even_at(points) if self.is_cloudy else not self._streaks
+
+    def is_even_at(self, points: np.ndarray) -> bool:
+        """Whether the background around these x, y points is as bright as the quiet Sun."""
         near = np.zeros(self._background.shape, np.uint8)
         x, y = (
             (points / (_CELL * self._disk.scale))

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 lazy import erfa
 
+from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames.cards import Cards
+from napari_edgeattnet.frames.ephemeris import offline
 from napari_edgeattnet.frames.names import gong_time, time_in_name
 
 # DATE is when the file was written, and is never used.
@@ -67,6 +69,18 @@ class Timing(NamedTuple):
 def as_utc(time: datetime) -> datetime:
     """A time without a zone is UTC already."""
     return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+def given_time(time: object) -> datetime:
+    """A caller's datetime, astropy Time, datetime64 or ISO text."""
+    if hasattr(time, "utc"):
+        with offline():
+            time = time.utc.isot
+    try:
+        time = time if isinstance(time, datetime) else datetime.fromisoformat(str(time))
+    except ValueError:
+        raise InputError(f"{time}: is not a time like 2014-10-22T22:30") from None
+    return as_utc(time)
 
 
 def name_time(name: str, is_utc: bool = False) -> Timing:

@@ -1,103 +1,185 @@
-"""One row for each filament, as an astropy table."""
+"""A row for each filament, and one for each track."""
 
-import io
-import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from pathlib import Path
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from astropy.table import MaskedColumn, Table
+from astropy.table import Table
 
 from napari_edgeattnet.coco import Record
 from napari_edgeattnet.coco.pictures import Images, WrongPictureError
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import BarbStatus, Chirality, Filament, curves
-from napari_edgeattnet.files import check_replaceable, write_atomically
-from napari_edgeattnet.frames import gong_site
+from napari_edgeattnet.files import SIGNATURE
+from napari_edgeattnet.frames import Stages, gong_site
+from napari_edgeattnet.solar import columns
+from napari_edgeattnet.solar.choosing import one_record, standing
+from napari_edgeattnet.solar.cuts import cuts
+from napari_edgeattnet.solar.endings import Confirmation, Ending, Fate, Searched, fates, tracks_of
 from napari_edgeattnet.solar.measures import measure
-from napari_edgeattnet.solar.tracks import TrackPoint, flips, link, track_points
+from napari_edgeattnet.solar.tables import table_of
+from napari_edgeattnet.solar.tracks import TrackPoint, flips, track_points
 from napari_edgeattnet.solar.viewpoint import Viewpoint
+lazy from napari_edgeattnet.solar.magnetogram_index import MagnetogramIndex
 
-FORMAT = 1
-# Name: type, unit, meaning.
-COLUMNS: dict[str, tuple[type, str | None, str]] = {
-    "frame": (str, None, "The frame's name"),
-    "time": (str, None, "UTC, ISO 8601"),
-    "site": (str, None, "The GONG site"),
-    "id": (str, None, "The annotation's id"),
-    "latitude": (float, "deg", "Of the centre of its area"),
-    "longitude": (float, "deg", "Stonyhurst, positive to the west"),
-    "carrington_longitude": (float, "deg", "As seen from the Earth"),
-    "length": (float, "Mm", "Of the spine, along the surface"),
-    "area": (float, "Mm2", "Corrected for foreshortening"),
-    "tilt": (float, "deg", "From east-west, positive when the eastern end is poleward"),
-    "mu": (float, None, "Cosine of the angle from disk centre"),
-    "chirality": (str, None, "Left (sinistral), Right (dextral) or Unidentifiable"),
-    "barbs": (int, None, "All barbs"),
-    "barbs_left": (int, None, "Left-bearing, and not marked uncertain"),
-    "barbs_right": (int, None, "Right-bearing, and not marked uncertain"),
-    "track": (str, None, "Shared by the sightings of one filament"),
-    "track_flips": (bool, None, "The track is Left in one frame and Right in another"),
-    "annotator": (str, None, "Whose labels"),
-    "state": (str, None, "Of the frame's review"),
-    "class_by": (str, None, "model, accepted, chosen, imported, reviewed or carried"),
-    "approved_by": (str, None, "The reviewer"),
-    "model": (str, None, "That proposed it"),
-    "x": (float, "pix", "Of its centre, from the left"),
-    "y": (float, "pix", "Of its centre, from the top"),
-    "length_pixels": (float, "pix", "Of the spine"),
-    "area_pixels": (int, "pix", "Of the mask"),
-}
-_WRITERS = {".csv": "ascii.csv", ".ecsv": "ascii.ecsv", ".fits": "fits"}
+FORMAT = 2
+_SPINE_POINTS = 20  # at most; a table's text is as wide as its widest row
+type Row = dict[str, Any]
 
 
-def catalogue(
-    records: Iterable[Record],
-    images: Images,
-    on_error: Callable[[InputError], None],
-    on_remark: Callable[[str], None] = lambda remark: None,
-) -> Table:
-    """A frame that is missing, bad or not placed is reported, and gets pixel measures only.
+class Catalogue:
+    """Add each frame's records, and then take `table` and `tracks`.
 
-    A file that shows another picture than the labelled one is refused.
+    A frame that is missing or bad goes to `on_error`, and one that has no place on the Sun to
+    `on_remark`. Both get pixel measures only. Another picture than the labelled one is refused.
     """
-    rows: list[dict[str, Any]] = []
-    seen: list[TrackPoint] = []
-    for record in (one for one in records if one.labels.in_scope):
-        frame, viewpoint = None, None
+
+    def __init__(
+        self,
+        images: Images,
+        on_error: Callable[[InputError], None],
+        on_remark: Callable[[str], None] = lambda remark: None,
+        magnetograms: MagnetogramIndex | None = None,
+        all_records: bool = False,
+    ) -> None:
+        self._images, self._magnetograms, self._all_records = images, magnetograms, all_records
+        self._on_error, self._on_remark = on_error, on_remark
+        self._rows: dict[str, Row] = {}  # by their points' keys
+        self._seen: list[TrackPoint] = []
+        self._searched: list[Searched] = []
+        self._frames: list[Row] = []
+        self._models: list[Row] = []
+
+    def add(self, records: Sequence[Record]) -> list[Record]:
+        """Take all the records of one frame. Gives those that became rows."""
+        best = max(records, key=standing)
+        if others := [one for one in records if one.shape != best.shape]:
+            # Labels that were drawn at different sizes have no consensus.
+            alike = self.add([one for one in records if one.shape == best.shape])
+            return alike + self.add(others) if self._all_records else alike
+        stages, view, records = self._opened(records)
+        first = records[0]
+        time = stages.frame.time if stages else first.time
+        flaw = stages.quality.flaw if stages else first.flaw
+        shared = {"frame": first.frame, "time": _text(time), "flaw": flaw}
+        if view:
+            self._searched.append(
+                Searched(first.frame, view.time, partial(self._images.read, first))
+            )
+        used = list(records) if self._all_records else [one_record(records, stages)]
+        for record in used:
+            self._add_rows(record, view, shared)
+        for record in records:
+            model = {"name": record.model, "cuts": dict(record.cuts) or None}
+            self._models += [model] if record.model and model not in self._models else []
+        self._frames.append(
+            shared
+            | {
+                "filaments": sum(len(record.labels.filaments) for record in used),
+                "on_sun": bool(view),
+                "records": {record.author: record.state.value for record in records},
+            }
+        )
+        return used
+
+    def _opened(
+        self, records: Sequence[Record]
+    ) -> tuple[Stages | None, Viewpoint | None, Sequence[Record]]:
         try:
-            frame = images.read(record)
-            record = record.placed_on(frame)
-            viewpoint = Viewpoint.required(frame)
+            frame = self._images.read(max(records, key=lambda one: one.north_up))
         except WrongPictureError:
             raise
         except InputError as error:
-            on_remark(str(error)) if frame else on_error(error)
-        filaments = record.labels.in_scope
-        found = track_points(record, viewpoint)
-        on_sun = measure(filaments, viewpoint) if viewpoint else [None] * len(found)
-        for filament, point, measures in zip(filaments, found, on_sun, strict=True):
-            rows.append(_row(record, filament, point) | (measures._asdict() if measures else {}))
-            if viewpoint and not measures:
-                on_remark(f"{record.frame}: annotation {filament.id} lies beyond the limb")
-        seen += found
-    names, tracks = link(seen), defaultdict(list)
-    for name, point in zip(names, seen, strict=True):
-        tracks[name].append(point)
-    flipping = {name for name, track in tracks.items() if flips(track)}
-    for row, name in zip(rows, names, strict=True):
-        row |= {"track": name, "track_flips": name in flipping}
-    return _table(rows)
+            self._on_error(error)
+            return None, None, records
+        for other in records[1:]:
+            other.check_fits(frame)
+        if frame.why_unplaced:
+            self._on_remark(f"{frame.name}: {frame.why_unplaced}")
+        north_up = any(one.north_up for one in records)
+        placed = [replace(one.placed_on(frame), north_up=north_up) for one in records]
+        return Stages(frame), Viewpoint.of(frame), placed
+
+    def _add_rows(self, record: Record, view: Viewpoint | None, shared: Row) -> None:
+        filaments, points = record.labels.filaments, track_points(record, view)
+        rows = [shared | _labelled(record, one) for one in filaments]
+        if view:
+            for row, point, measures in zip(rows, points, measure(filaments, view), strict=True):
+                row["carrington_rotation"] = view.carrington_rotation
+                if measures and point.path is not None:
+                    row |= measures._asdict() | {"spine": _spine_text(point.path)}
+                else:
+                    self._on_remark(f"{record.frame}: annotation {point.id} lies beyond the limb")
+        if self._magnetograms and filaments:
+            for row, more in zip(rows, _magnetic(filaments, view, self._magnetograms), strict=True):
+                row |= more
+        self._rows |= {point.key: row for point, row in zip(points, rows, strict=True)}
+        self._seen += points
+
+    @cached_property
+    def _tracks(self) -> dict[str, list[TrackPoint]]:
+        return tracks_of(self._seen, self._searched)
+
+    @cached_property
+    def table(self) -> Table:
+        for name, track in self._tracks.items():
+            shared = {"track": name, "track_flips": flips(track)}
+            for point in track:
+                self._rows[point.key] |= shared
+        return table_of(list(self._rows.values()), columns.FILAMENTS, self._meta())
+
+    def tracks(self, confirmations: Sequence[Confirmation] = ()) -> Table:
+        """This reads frames again, to see how each track ends."""
+        found = fates(self._tracks, self._searched)
+        rows = [
+            _about_track(name, track)
+            | (self._about_fate(found[name], confirmations) if name in found else {})
+            for name, track in self._tracks.items()
+        ]
+        rows.sort(key=lambda row: row["first_seen"] or "")
+        return table_of(rows, columns.TRACKS, self._meta())
+
+    def _about_fate(self, fate: Fate, confirmations: Sequence[Confirmation]) -> Row:
+        rows = [self._rows[one.key] for one in fate.last]
+        rows = [row for row in rows if row["annotator"] == rows[0]["annotator"] and "length" in row]
+        longest = max(rows, key=lambda row: row["length"], default={})
+        said = fate.confirmation(confirmations) if fate.ending is Ending.VANISHED else None
+        return {
+            **{key: longest.get(key) for key in ("latitude", "longitude", "carrington_longitude")},
+            "length": sum(row["length"] for row in rows),
+            "ending": fate.ending.value,
+            "last_visible": _text(fate.last_visible),
+            "ending_time": fate.judged_on and _text(fate.judged_on.time),
+            "last_frame": fate.last[0].frame,
+            "ending_frame": fate.judged_on and fate.judged_on.name,
+            "confirmed": said and said.has_vanished,
+            "confirmed_by": said and said.by,
+        }
+
+    def _meta(self) -> Row:
+        named = {model["name"] for model in self._models}
+        others = {row["model"] for row in self._rows.values()} - named - {None}
+        return {
+            "FORMAT": FORMAT,
+            "PROGRAM": SIGNATURE,
+            "VERSION": version("napari-edgeattnet"),
+            "RECORDS": "all" if self._all_records else "one for each frame",
+            "MODELS": self._models + [{"name": name, "cuts": None} for name in sorted(others)],
+            "CUTS": cuts(),
+            "FRAMES": self._frames,
+            "comments": ["Positions and sizes take the height above the surface as zero."],
+        }
 
 
-def _row(record: Record, filament: Filament, point: TrackPoint) -> dict[str, Any]:
+def _labelled(record: Record, filament: Filament) -> Row:
     bearings = [one.bearing for one in filament.barbs if one.status is not BarbStatus.UNCERTAIN]
     x, y = filament.mask.points.mean(axis=0)
     return {
-        "frame": record.frame,
-        "time": point.time and point.time.isoformat(timespec="seconds"),
         "site": gong_site(record.frame),
         "id": filament.id,
         "chirality": filament.chirality.word,
@@ -113,61 +195,53 @@ def _row(record: Record, filament: Filament, point: TrackPoint) -> dict[str, Any
         "y": y,
         "length_pixels": curves.length(filament.spine),
         "area_pixels": filament.mask.area,
+        "in_scope": filament.in_scope,
+        "confidence": filament.confidence,
+        "class_probability": filament.class_probability if filament.class_by.is_suggested else None,
+        "type": filament.type,
+        "basis": filament.basis,
+        "note": filament.note or None,
     }
 
 
-def _table(rows: list[dict[str, Any]]) -> Table:
-    table = Table(
-        meta={"FORMAT": FORMAT, "comments": ["Height above the surface is taken as zero."]}
-    )
-    for name, (kind, unit, meaning) in COLUMNS.items():
-        values = [row.get(name) for row in rows]
-        filled: np.ndarray = np.array(
-            [kind() if value is None else value for value in values], kind
-        )
-        filled = filled.round(3) if kind is float else filled
-        table[name] = MaskedColumn(
-            filled, mask=[value is None for value in values], unit=unit, description=meaning
-        )
-    return table
+def _magnetic(
+    filaments: Sequence[Filament], view: Viewpoint | None, magnetograms: MagnetogramIndex
+) -> list[Row]:
+    field = view and magnetograms.field_at(view.time)
+    if not (view and field):
+        doubt = "no magnetogram of that time" if view else "no place on the Sun"
+        return [{"axial_field_doubt": doubt} for _ in filaments]
+    return [
+        {
+            "pil_distance": polarity.pil_distance,
+            "pil_height": polarity.height,
+            "axial_field": polarity.axial_field(one.chirality),
+            "axial_field_doubt": polarity.why_undecided(one.chirality),
+            "magnetogram": field.magnetogram.name,
+            "magnetogram_age": (view.time - field.magnetogram.time) / timedelta(days=1),
+        }
+        for one, polarity in zip(filaments, field.polarities(filaments, view), strict=True)
+    ]
 
 
-def check_output(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"{path}: a catalogue ends in {', '.join(_WRITERS)}")
-    check_replaceable(path, "a catalogue as we write them", _is_catalogue)
+def _about_track(name: str, track: list[TrackPoint]) -> Row:
+    times = [one.time for one in track if one.time]
+    return {
+        "track": name,
+        "first_seen": _text(min(times, default=None)),
+        "last_seen": _text(max(times, default=None)),
+        "frames": len({one.frame for one in track}),
+        "in_scope": any(one.in_scope for one in track),
+        "chirality": Chirality.of_sign(sum(one.chirality.sign for one in track)).word,
+        "track_flips": flips(track),
+    }
 
 
-def _is_catalogue(path: Path) -> bool:
-    """A table to which somebody has added columns is theirs."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            names = Table.read(path, format=_WRITERS[path.suffix.lower()]).colnames
-    except Exception:  # each of astropy's readers has its own
-        return False
-    return {"frame", "id", "track", "area_pixels"} <= set(names) <= COLUMNS.keys()
+def _spine_text(path: np.ndarray) -> str:
+    count = min(len(path) // 2 + 1, _SPINE_POINTS)
+    places = path[np.linspace(0, len(path) - 1, count).round().astype(int)]
+    return json.dumps(places.round(2).tolist(), separators=(",", ":"))
 
 
-def write_catalogue(table: Table, path: Path) -> None:
-    check_output(path)
-    form, table = _WRITERS[path.suffix.lower()], table.copy()
-    for column in list(table.itercols()):
-        if column.dtype.kind == "U" and len(column) and form != "ascii.ecsv":
-            texts = list(map(_as_ascii if form == "fits" else _as_cell, column.filled("")))
-            table[column.name] = MaskedColumn(
-                texts, mask=column.mask, description=column.description
-            )
-    stream = io.BytesIO() if form == "fits" else io.StringIO(newline="")
-    table.write(stream, format=form)
-    content = stream.getvalue()
-    write_atomically(path, content if isinstance(content, bytes) else content.encode())
-
-
-def _as_ascii(text: str) -> str:
-    """FITS holds nothing else."""
-    return text.encode("unicode_escape").decode()
-
-
-def _as_cell(text: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def _text(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds") if time else None

@@ -61,7 +61,7 @@ class Count(NamedTuple):
 def hemispheric_rule(table: Table) -> list[Count]:
     """Each track counts once, with the class that most of its decided sightings have."""
     tracks = defaultdict(list)
-    for row in table[~table["latitude"].mask]:
+    for row in table[~table["latitude"].mask & table["in_scope"]]:
         if source := SOURCES.get(Decider(row["class_by"])):
             sign = Chirality[row["chirality"].upper()].sign
             tracks[source, row["track"]].append((row["latitude"], sign))

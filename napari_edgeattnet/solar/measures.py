@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_edgeattnet.filaments import Filament, curves
-from napari_edgeattnet.solar.viewpoint import SOLAR_RADIUS, Viewpoint, directions
+from napari_edgeattnet.frames.ephemeris import SOLAR_RADIUS
+from napari_edgeattnet.solar.viewpoint import Viewpoint, directions, places_at
 
 
 class Measures(NamedTuple):
@@ -40,7 +41,7 @@ def _measures(
 ) -> Measures:
     areas = (SOLAR_RADIUS / viewpoint.disk.radius) ** 2 / viewpoint.mu(pixels)
     centre = curves.unit(areas @ body)
-    longitude, latitude = np.degrees([np.arctan2(centre[1], centre[0]), np.arcsin(centre[2])])
+    longitude, latitude = places_at(centre)
     east = curves.unit(np.cross(centre, (0, 0, 1)))
     poleward = np.cross(east, centre) * (1 if latitude >= 0 else -1)
     x, y = ((spine - spine.mean(axis=0)) @ np.column_stack([east, poleward])).T

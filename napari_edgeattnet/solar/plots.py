@@ -33,11 +33,19 @@ def save(figure: Figure, folder: Path, name: str) -> None:
             figure.savefig(stream, format=form, dpi=250, metadata={"Creator": SIGNATURE})
 
 
+def _nothing_to_draw() -> Figure:
+    figure = Figure((7.2, 1))
+    figure.text(0.5, 0.5, "No filament has a known time and place on the Sun.", ha="center")
+    return figure
+
+
 def latitude_against_time(table: Table) -> Figure:
     """A panel for each source of classes."""
-    table = table[~table["latitude"].mask]
+    table = table[~table["latitude"].mask & table["in_scope"]]
+    if not len(table):
+        return _nothing_to_draw()
     sources = np.array([SOURCES.get(Decider(one), "Carried classes") for one in table["class_by"]])
-    titles = sorted(set(sources)) or ["No filament has a known time"]
+    titles = sorted(set(sources))
     figure = Figure((7.2, 0.8 + 2.8 * len(titles)), layout="constrained")
     panels = figure.subplots(len(titles), sharex=True, squeeze=False)[:, 0]
     for axes, title in zip(panels, titles, strict=True):
@@ -66,6 +74,8 @@ def latitude_against_time(table: Table) -> Figure:
 
 def hemispheres(table: Table) -> Figure:
     counts = hemispheric_rule(table)
+    if not counts:
+        return _nothing_to_draw()
     figure = Figure((7.2, 1.1 + 0.7 * len(counts)), layout="constrained")
     axes = figure.subplots()
     for row, count in enumerate(counts):

@@ -3,80 +3,55 @@
 A place is Stonyhurst longitude and latitude in degrees. Height above the surface is taken as zero.
 """
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 lazy from astropy import units
-lazy from astropy.coordinates import SkyCoord
-lazy from sunpy.coordinates import (
-    HeliographicCarrington,
-    HeliographicStonyhurst,
-    Helioprojective,
-    get_earth,
-)
+lazy from sunpy.coordinates import HeliographicCarrington, HeliographicStonyhurst
 lazy from sunpy.sun.models import differential_rotation
 
-from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.frames import Disk, Frame
-from napari_edgeattnet.frames.ephemeris import offline
-from napari_edgeattnet.frames.orientation import UPRIGHT, Orientation
+from napari_edgeattnet.filaments import curves
+from napari_edgeattnet.frames import Frame
+from napari_edgeattnet.frames.ephemeris import SOLAR_RADIUS
+from napari_edgeattnet.frames.sky import Sky
 
-SOLAR_RADIUS = 695.7  # Mm
+ROTATION = timedelta(days=27.2753)  # Carrington's, as seen from the Earth
+_FIRST_ROTATION = datetime(1853, 11, 9, 21, 36)
 _EDGE = 0.9995  # of the radius: the farthest that rounding cannot push off the disk
 
 
-@dataclass(frozen=True)
-class Viewpoint:
-    """From the Earth's centre: a site's parallax is under 0.003° on the Sun."""
-
-    disk: Disk
-    time: datetime
-    orientation: Orientation = UPRIGHT
+class Viewpoint(Sky):
+    """A frame's view of the Sun's surface."""
 
     @classmethod
     def of(cls, frame: Frame) -> Viewpoint | None:
         """None where the time, or which way is north, is not known."""
-        if frame.time is None or frame.orientation.north is None:
-            return None
-        return cls(frame.stated_disk or frame.disk, frame.time, frame.orientation)
+        return None if frame.why_unplaced else cls.required(frame)
 
     @classmethod
     def required(cls, frame: Frame) -> Viewpoint:
         """Raises InputError with the cause, and with what would help, where `of` gives None."""
-        viewpoint = cls.of(frame)
-        if viewpoint is None:
-            raise InputError(f"{frame.name}: {frame.why_unplaced}")
-        return viewpoint
-
-    @cached_property
-    def _sky(self) -> Any:
-        with offline():
-            earth = get_earth(self.time)
-        return Helioprojective(observer=earth, obstime=earth.obstime)
-
-    @cached_property
-    def _to_degrees(self) -> np.ndarray:
-        """The matrix from pixels off the centre to degrees west and north on the sky."""
-        scale = self._sky.angular_radius.deg / self.disk.radius
-        return np.asarray(scale * self.orientation.to_sky @ np.linalg.inv(self.disk.stretch))
+        return cls(frame.sky.disk, frame.sky.time, frame.sky.orientation)
 
     @cached_property
     def centre(self) -> np.ndarray:
         """The place at the middle of the disk."""
-        return np.array([0, self._sky.observer.lat.deg])
+        return np.array([0, self.helioprojective.observer.lat.deg])
 
     @cached_property
     def carrington_offset(self) -> float:
         """Carrington longitude less Stonyhurst longitude."""
-        earth = self._sky.observer
-        return float(
-            earth.transform_to(
-                HeliographicCarrington(observer=earth, obstime=earth.obstime)
-            ).lon.deg
-        )
+        earth = self.helioprojective.observer
+        carrington = HeliographicCarrington(observer=earth, obstime=earth.obstime)
+        return float(earth.transform_to(carrington).lon.deg)
+
+    @cached_property
+    def carrington_rotation(self) -> int:
+        """The number of the rotation that is under way."""
+        # The mean period gives the count to within hours, and the longitude settles it.
+        roughly = 1 + (self.time - _FIRST_ROTATION) / ROTATION
+        return round(roughly - (1 - self.carrington_offset / 360))
 
     def is_on_disk(self, points: np.ndarray) -> bool:
         """Whether most of these pixels are. Anything else has no place on the surface."""
@@ -85,17 +60,25 @@ class Viewpoint:
     def places(self, points: np.ndarray) -> np.ndarray:
         """Where (n, 2) pixels lie on the Sun. Those beyond the limb are put on it."""
         pulled_in = np.minimum(1, _EDGE / np.maximum(self.disk.radial(points), 1e-9))[:, None]
-        angles = (points - (self.disk.x, self.disk.y)) * pulled_in @ self._to_degrees.T
-        found = SkyCoord(*angles.T * units.deg, frame=self._sky).heliographic_stonyhurst
+        found = self.coordinates_of(self._centre + (points - self._centre) * pulled_in)
+        found = found.heliographic_stonyhurst
         return np.column_stack([found.lon.deg, found.lat.deg])
+
+    def even(self, line: np.ndarray) -> np.ndarray:
+        """A line of pixels, with its points half a degree apart if it lay at disk centre."""
+        return curves.resampled(line, 8 * self.disk.scale)
+
+    def below(self, points: np.ndarray, height: float) -> np.ndarray:
+        """The pixels of the surface under things that are seen at these, and stand so many Mm."""
+        return self._centre + (points - self._centre) / (1 + height / SOLAR_RADIUS)
 
     def pixels(self, places: np.ndarray) -> np.ndarray:
         """Where (n, 2) places lie in the frame. Those on the far side are NaN."""
-        surface = HeliographicStonyhurst(*places.T * units.deg, obstime=self._sky.obstime)
-        seen = surface.transform_to(self._sky)
-        points = np.linalg.solve(self._to_degrees, [seen.Tx.deg, seen.Ty.deg]).T
+        surface = HeliographicStonyhurst(
+            *places.T * units.deg, obstime=self.helioprojective.obstime
+        )
         is_near = directions(places) @ directions(self.centre) > 0.005
-        return np.where(is_near[:, None], points + np.array([self.disk.x, self.disk.y]), np.nan)
+        return np.where(is_near[:, None], self.pixels_of(surface), np.nan)
 
     def followed_to(self, other: Viewpoint, points: np.ndarray) -> np.ndarray:
         """Where the Sun's rotation takes these pixels in another frame."""
@@ -127,3 +110,9 @@ def directions(places: np.ndarray) -> np.ndarray:
     longitude, latitude = np.radians(places).T
     ring = np.cos(latitude)
     return np.array([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]).T
+
+
+def places_at(vectors: np.ndarray) -> np.ndarray:
+    """The way back from `directions`, for vectors of any length."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.degrees(np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1))

@@ -1,13 +1,17 @@
+import gzip
 import io
 import socket
+from datetime import datetime
 
 import numpy as np
 import pytest
 from astropy.io import fits
 
+import napari_edgeattnet as ea
 from napari_edgeattnet.archive.period import Period
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.frames import find_frames
+from napari_edgeattnet.synthetic.magnetogram import gong_disk
 
 NAMES = [
     "20141021235934Lh",
@@ -113,3 +117,39 @@ def test_offline_is_said(archive, fetch, monkeypatch):
 def test_a_request_that_is_unclear_is_refused(typed):
     with pytest.raises(InputError):
         Period.of(*typed)
+
+
+def stock_magnetograms(archive, *names):
+    for name in names:
+        time = datetime.strptime(name[5:], "%y%m%dt%H%M")
+        gong_disk(np.eye(200) - np.eye(200, k=9), time).writeto(stream := io.BytesIO())
+        path = f"/oQR/{name[2:5]}/20{name[5:9]}/{name[:11]}/{name}.fits.gz"
+        archive.files[path] = gzip.compress(stream.getvalue())
+
+
+def test_each_frame_gets_the_nearest_magnetogram_of_any_site(stocked, edgeattnet, tmp_path):
+    nearest = ["lezqa141021t2354", "tdzqa141022t1304", "udbqa141024t0904"]
+    others = ["lezqa141022t0024", "ctzqa141022t1244", "tdbqa141022t1300", "udbqa141024t0404"]
+    stock_magnetograms(stocked, *nearest, *others)
+    stocked.mishaps = {"tdzqa141022": [429], f"{nearest[0]}.fits.gz": ["drop"]}
+    asked = "fetch", "2014-10-22", "2014-10-24", "--every", "12h", "--magnetograms", "-o", tmp_path
+    status, _, told = edgeattnet(*asked)
+    files = sorted((tmp_path / "magnetograms").iterdir())
+    assert (status, [file.name[:16] for file in files]) == (0, nearest)
+    assert "Fetched 3 magnetograms" in told
+    assert ea.read_magnetogram(files[1]).time == datetime(2014, 10, 22, 13, 4)
+    assert len(find_frames([tmp_path])) == 3
+    stocked.asked.clear()
+    assert "0 magnetograms; 3 already there" in edgeattnet(*asked)[2]
+    assert not [name for name in stocked.asked if name.endswith(".gz")]
+
+
+def test_a_missing_or_broken_magnetogram_is_said(stocked, edgeattnet, tmp_path):
+    asked = "fetch", "2014-10-24", "--magnetograms", "-o", tmp_path
+    status, _, told = edgeattnet(*asked)
+    assert (status, "0 magnetograms; none in the archive for 2014-10-24" in told) == (1, True)
+    stock_magnetograms(stocked, "udzqa141024t1004")
+    stocked.mishaps = {"udzqa141024t1004.fits.gz": ["page"]}
+    status, _, told = edgeattnet(*asked)
+    assert (status, "is not a whole image" in told) == (1, True)
+    assert not list((tmp_path / "magnetograms").iterdir())

@@ -1,20 +1,35 @@
 import csv
+import json
 from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
-from astropy.table import Table
+from astropy.table import QTable, Table
 
-from napari_edgeattnet.coco import State, write_records
+import napari_edgeattnet as ea
+from napari_edgeattnet.coco import Record, State, write_records
 from napari_edgeattnet.coco.pictures import Images
+from napari_edgeattnet.evaluation.agreement import by_frame
 from napari_edgeattnet.filaments import Chirality, Decider, Labels, Mask, edits
-from napari_edgeattnet.solar.catalogue import catalogue
+from napari_edgeattnet.project.schema import Kind, Verdict
+from napari_edgeattnet.solar import plots
+from napari_edgeattnet.solar.catalogue import Catalogue
 from napari_edgeattnet.solar.hemispheres import hemispheric_rule
 from napari_edgeattnet.solar.tracks import track_key
 
 
 def changed(record, place, *new):
     return replace(record, labels=record.labels.replacing(record.labels.filaments[place], *new))
+
+
+def catalogue(records, *arguments):
+    found = Catalogue(*arguments, all_records=True)
+    for own in by_frame(records):
+        found.add(own)
+    return found.table
 
 
 @pytest.fixture
@@ -72,7 +87,7 @@ def test_a_person_can_part_and_join_tracks(records, table_of):
 def test_each_track_votes_once_and_sources_are_not_pooled(records, table_of):
     first, second, third = records
     flipped = edits.set_class(third.labels.filaments[0], Chirality.LEFT)
-    carried = third.labels.filaments[1].updated(chirality=Chirality.RIGHT, class_by=Decider.CARRIED)
+    carried = third.labels.filaments[1].updated(class_by=Decider.CARRIED)
     third = changed(changed(third, 0, flipped), 1, carried)
     guesses = tuple(one.updated(class_by=Decider.MODEL) for one in first.labels.filaments[2:4])
     model = replace(first.under("model"), labels=Labels(guesses), state=State.PROPOSED)
@@ -125,3 +140,96 @@ def test_the_real_labels_show_the_hemispheric_rule(edgeattnet, data, tmp_path):
     north, south = hemispheric_rule(Table(Table.read(out), masked=True))
     assert (north.share[0], south.share[0]) == pytest.approx((0.7, 0.7), abs=0.05)
     assert len(list(tmp_path.glob("*.pdf"))) == len(list(tmp_path.glob("*.png"))) == 3
+
+
+def test_a_flip_is_found_where_a_frame_has_both_classes(records, table_of):
+    first, second, _ = records
+    dextral = second.labels.filaments[0]
+    other = changed(second.under("other"), 0, edits.set_class(dextral, Chirality.LEFT))
+    assert not table_of([second, other])["track_flips"].any()
+    table = table_of([first, second, other])
+    assert table["id"][table["track_flips"]].tolist() == [
+        first.labels.filaments[0].id,
+        *[dextral.id] * 2,
+    ]
+
+
+def test_a_frame_gives_one_set_of_rows(team, files):
+    name = files[0].stem
+    table, everyone = ea.catalog(team.folder), ea.catalog(team.folder, all_records=True)
+    assert isinstance(table, QTable)
+    own = table[table["frame"] == name]
+    assert (len(own), set(own["annotator"]), set(own["class_by"])) == (6, {"consensus"}, {"chosen"})
+    assert own["id"].tolist() == ea.catalog(team.folder)["id"][:6].tolist()
+    assert len(everyone) == len(table) + 6 == 24
+    assert table.meta["FRAMES"][0]["records"] == {"grace": "done", "truth": "done"}
+    grace = team.load(name, "grace").header
+    team.records(name).give(Verdict(kind=Kind.APPROVAL, reviewer="vera"), grace)
+    own = ea.catalog(ea.read_labels(team.folder))[:6]
+    assert set(own["annotator", "state", "approved_by"].iterrows()) == {
+        ("grace", "approved", "vera")
+    }
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".ecsv", ".fits"])
+def test_rows_and_metadata_say_what_was_searched_and_how(
+    edgeattnet, records, turning, tmp_path, suffix
+):
+    first, second, _ = records
+    guess, aside, *_ = first.labels.filaments
+    guess = guess.updated(class_by=Decider.ACCEPTED, class_probability=0.7, confidence=0.9)
+    aside = edits.set_note(edits.set_type(edits.set_scope(aside, False), "quiescent"), "tiny")
+    first = replace(first, labels=Labels((guess, aside)), model="mine", cuts={"score": 0.2})
+    image = turning[0][0].frame().image.copy()
+    image[::16] //= 2
+    cv2.imwrite(str(striped := tmp_path / "20200608120000Bh.png"), image)
+    spoiled = Record.of_frame(ea.read_frame(striped), striped.name, "truth", Labels((guess,)))
+    write_records([first, replace(second, labels=Labels()), spoiled], tmp_path / "labels.json")
+    out, images = tmp_path / f"out{suffix}", ("--images", turning[0][1].parent, "--images", striped)
+    for _ in range(2):  # it replaces its own
+        assert edgeattnet("catalog", tmp_path / "labels.json", *images, "-o", out)[0] == 0
+    table = Table.read(out)
+    meta = json.loads(Path(f"{out}.meta.json").read_text()) if suffix == ".csv" else table.meta
+    frames, model, cuts = meta["FRAMES"], np.ravel(meta["MODELS"])[0], meta["CUTS"]
+    if suffix == ".fits":
+        frames, model, cuts = list(map(json.loads, frames)), json.loads(model), json.loads(cuts)
+    assert [one["filaments"] for one in frames] == [2, 0, 1]
+    assert (model, meta["VERSION"]) == (
+        {"name": "mine", "cuts": {"score": 0.2}},
+        version("napari-edgeattnet"),
+    )
+    assert cuts["track"]["longest_gap_days"] == 3
+    assert list(map(str, table["in_scope"])) == ["True", "False", "True"]
+    assert (table["confidence"][0], table["class_probability"][0]) == (0.9, 0.7)
+    assert (table["type"][1], table["note"][1]) == ("quiescent", "tiny")
+    assert (table["flaw"].mask.tolist(), table["flaw"][2][:7]) == ([True, True, False], "striped")
+    assert table["carrington_rotation"][0] == 2231
+    middle = np.mean(json.loads(table["spine"][0]), axis=0)
+    assert middle == pytest.approx((table["longitude"][0], table["latitude"][0]), abs=1)
+
+
+def test_python_does_what_the_commands_do(edgeattnet, files, tmp_path):
+    (tmp_path / "bad.jpg").write_text("no picture")
+    with pytest.warns(UserWarning, match=r"Skipped .*bad\.jpg"):
+        records = list(ea.segment([files[0], tmp_path / "bad.jpg"]))
+    with pytest.raises(ea.InputError, match=r"bad\.jpg"):
+        list(ea.segment(tmp_path / "bad.jpg"))
+    edgeattnet("segment", files[0], "-o", tmp_path / "model.json")
+    edgeattnet("catalog", tmp_path / "model.json", "--images", files[0], "-o", tmp_path / "a.ecsv")
+    ours, theirs = ea.catalog(records), QTable.read(tmp_path / "a.ecsv")
+    for name in ("latitude", "area", "chirality", "confidence", "class_probability", "in_scope"):
+        assert len(ours) > 0
+        assert list(ours[name]) == list(theirs[name])
+    assert 0 < ours["class_probability"].min() <= ours["class_probability"].max() <= 1
+    assert ours.meta["MODELS"] == theirs.meta["MODELS"]
+    assert ours.meta["MODELS"][0]["cuts"]
+
+
+def test_without_times_the_figures_say_so(records):
+    table = catalogue(records[:1], Images({}), lambda _: None)
+    for figure in (plots.latitude_against_time(table), plots.hemispheres(table)):
+        assert (figure.axes, figure.texts[0].get_text()[:11]) == ([], "No filament")
+
+
+def test_no_records_give_an_empty_table():
+    assert len(ea.catalog([])) == len(ea.tracks([])) == 0

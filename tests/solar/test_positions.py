@@ -1,4 +1,5 @@
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import cv2
@@ -9,10 +10,12 @@ import sunpy.map
 from astropy import units
 from astropy.io import fits
 from astropy.utils import iers
+from sunpy.coordinates.sun import carrington_rotation_time
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.filaments import Mask, edits
 from napari_edgeattnet.frames import Disk
+from napari_edgeattnet.frames.ephemeris import offline
 from napari_edgeattnet.solar import Viewpoint, measure
 
 OVER_THE_EQUATOR = Viewpoint(Disk(1024, 1024, 900), datetime(2020, 6, 6, 6))
@@ -92,3 +95,12 @@ def test_no_position_is_invented(sun, tmp_path, cards, is_known):
     header = fits.Header({"CTYPE1": "HPLN-TAN", "TELESCOP": "Other"} | cards)
     fits.writeto(tmp_path / "other.fits", sun.counts[::-4, ::4], header)
     assert bool(Viewpoint.of(ea.read_frame(tmp_path / "other.fits"))) == is_known
+
+
+def test_the_carrington_rotation_is_sunpys_even_as_it_turns_over():
+    with offline():
+        starts = carrington_rotation_time([1700, 2154, 2320]).datetime
+    for number, start in zip((1700, 2154, 2320), starts, strict=True):
+        times = (start + timedelta(hours=hours) for hours in (-1, 1, 600))
+        found = [replace(OVER_THE_EQUATOR, time=time).carrington_rotation for time in times]
+        assert found == [number - 1, number, number]
