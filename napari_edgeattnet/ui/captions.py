@@ -92,7 +92,7 @@ def filament_title(editor: Editor, filament: Filament) -> str:
 def evidence(filament: Filament, blind: bool) -> str:
     found = filament.evidence
     if found is None or is_veiled(filament, blind):
-        return f"{counted(len(filament.barbs), 'barb')}.\nChoose a class to see the evidence.\n "
+        return f"{counted(len(filament.barbs), 'barb')}.\nChoose a class to see the evidence."
     doubted = sum(barb.status is BarbStatus.UNCERTAIN for barb in filament.barbs)
     neither = len(filament.barbs) - found.right - found.left - doubted
     counts = {"right": found.right, "left": found.left, "neither": neither, "uncertain": doubted}

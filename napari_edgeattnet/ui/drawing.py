@@ -122,12 +122,11 @@ def bearings(filament: Filament, blind: bool) -> list[Tag]:
 
 
 def number(filament: Filament, place: int, is_pending: bool, is_selected: bool) -> Tag:
-    """Beyond the spine's upper end, where it hides no barb."""
-    spine = filament.spine if filament.spine[0, 1] < filament.spine[-1, 1] else filament.spine[::-1]
-    away = tuple(curves.unit(spine[0] - spine[min(3, len(spine) - 1)]))
+    """Above the filament's highest point, where it hides none of it."""
+    edge = filament.mask.rim
     colour, _, sign = state_style(filament, is_pending)
     text = str(place) if sign == "?" else f"{place} {sign}"
-    return Tag(spine[0], text, colour, away, is_selected)
+    return Tag(edge[edge[:, 1].argmin()], text, colour, is_filled=is_selected)
 
 
 def ghosts(filament: Filament, offered: Iterable[Barb], blind: bool) -> list[Line]:

@@ -156,7 +156,7 @@ class Host(QObject):
             return
         elif name == "Canvas":
             self.canvas.layers.activate()
-            self._surface.setFocus()
+            self.focus_canvas()
         elif name == "Save view":
             self.state.attempt(self._save_view)
         elif name == "Contrast":

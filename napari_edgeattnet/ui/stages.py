@@ -8,7 +8,7 @@ import numpy as np
 from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Box
 from napari_edgeattnet.ui import palette
-from napari_edgeattnet.ui.drawing import Mark
+from napari_edgeattnet.ui.drawing import Mark, outline
 
 
 class Picture(NamedTuple):
@@ -110,14 +110,15 @@ MASKS = Stage(
 
 
 def side_by_side(editor: Editor) -> list[Pane]:
-    """The paper's stages and the model's two maps."""
+    """The paper's stages, the model's two maps, and the outlines."""
     panes = []
     for stage in STAGES[:-1]:
         if picture := stage.draw(editor):
             low, high = stage.limits
             grey = ((picture.pixels - np.float32(low)) * (255 / (high - low))).clip(0, 255)
             panes.append(Pane(stage.name, grey.astype(np.uint8), picture.covers))
-    return panes
+    marks = (line for one in editor.labels.in_scope for line in outline(one, palette.PENDING))
+    return [*panes, Pane("Filaments", editor.frame.image, None, tuple(marks))]
 
 
 def local_limits(editor: Editor, picture: np.ndarray, around: Box) -> tuple[float, float] | None:

@@ -25,6 +25,8 @@ def style_sheet(theme_id: str) -> str:
     QPushButton[role="primary"]:hover {{ background: #0A86CC; }}
     QPushButton[role="primary"]:disabled {{ background: {card}; color: {quiet}; }}
     QPushButton[role="flat"] {{ background: transparent; border: none; }}
+    QFrame[role="card"] QPushButton:disabled {{ border: 1px solid {raised}; }}
+    QFrame[role="card"] QPushButton:enabled {{ border: 1px solid transparent; }}
     QPushButton[role="flat"]:hover {{ background: {raised}; }}
     QTabWidget::pane {{ border: none; margin: 0; }}
     QTabBar {{ background: transparent; qproperty-drawBase: 0; }}

@@ -119,7 +119,7 @@ def test_stages_are_true_layers_that_follow_the_frame(user, tmp_path):
     assert "Edge map" not in layers
     user.press("R")
     user.wait_until(user.host.canvas.panes.isVisible)
-    assert len(user.host.canvas.panes.cells()) == 10
+    assert len(user.host.canvas.panes.cells()) == 11
     assert not user.canvas.grab().isNull()
 
 

@@ -35,11 +35,12 @@ class Projection(NamedTuple):
 
 def paint(painter: QPainter, marks: Iterable[Mark], projection: Projection, area: QRectF) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    taken: list[QRectF] = []
     for mark in marks:
         if isinstance(mark, Line):
             _line(painter, mark, projection, area)
         elif projection.zoom >= mark.least_zoom:
-            _tag(painter, mark, projection)
+            taken.append(_tag(painter, mark, projection, taken))
 
 
 def _line(painter: QPainter, line: Line, projection: Projection, area: QRectF) -> None:
@@ -64,12 +65,18 @@ def _line(painter: QPainter, line: Line, projection: Projection, area: QRectF) -
         painter.drawPolyline(polygon)
 
 
-def _tag(painter: QPainter, tag: Tag, projection: Projection) -> None:
+def _tag(painter: QPainter, tag: Tag, projection: Projection, taken: list[QRectF]) -> QRectF:
+    """It moves farther out, rather than cover another."""
     point, away = projection.onto_screen(tag.point), np.array(tag.away) @ projection.matrix
-    size = label_size(painter, tag.text, margin=3)
-    corner = point + away / (np.linalg.norm(away) or 1) * (size / 2 + 5) - size / 2
+    away, size = away / (np.linalg.norm(away) or 1), label_size(painter, tag.text, margin=3)
+    for gap in (4, 12, 20, 28):
+        corner = point + away * (size / 2 + gap) - size / 2
+        box = QRectF(*corner.tolist(), *size.tolist())
+        if not any(map(box.intersects, taken)):
+            break
     ink, ground = (palette.EDGING, tag.colour) if tag.is_filled else (tag.colour, palette.EDGING)
-    label(painter, QRectF(*corner.tolist(), *size.tolist()), tag.text, ink, ground)
+    label(painter, box, tag.text, ink, ground)
+    return box
 
 
 def label_size(painter: QPainter, text: str, margin: int) -> np.ndarray:

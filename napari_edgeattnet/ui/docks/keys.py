@@ -47,6 +47,7 @@ class KeysWindow(QDialog):
         both.addLayout(left, 9)
         both.addLayout(right, 10)
         self.resize(1000, 540)
+        self.finished.connect(lambda: state.summoned.emit("Canvas"))
         self._show(_INVITATION)
 
     def choose(self, place: int) -> None:

@@ -1,7 +1,7 @@
 """The Label page: the frame, the selected filament, and the next thing to do."""
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.filaments import Filament
@@ -31,8 +31,7 @@ class LabelPanel(Panel):
     def __init__(self, state: WindowState) -> None:
         super().__init__(state)
         self.when, self.place = label(role="title"), label(role="quiet")
-        self.title, self.evidence = label(role="title"), label(" \n \n ")
-        self.summary, self.reason = label(role="title"), label()
+        self.title, self.evidence = label(role="title"), label()
         self.next = CommandButton(state, "accept", role="primary")
         self.filaments, self.hint = Strip(), label(role="quiet")
         self.checks = Table({"Check": 0}, titled=False)
@@ -52,19 +51,11 @@ class LabelPanel(Panel):
             heading.addWidget(line)
         top = row(command("previous_frame", "", "flat"), command("next_frame", "", "flat"))
         top.insertLayout(1, heading, 1)
-        for line in (self.title, self.evidence, self.summary):
-            line.setWordWrap(False)
+        self.title.setWordWrap(False)
         sides = row(command("left", "Left"), command("right", "Right"))
-        rest = row(command("scope", "Out of scope", "flat"), command("delete", "Delete", "flat"))
-        summary = card(self.summary, self.reason)
-        summary.layout().setStretch(1, 1)
-        cards = QWidget()
-        self._cards = QStackedLayout(cards)
-        self._cards.addWidget(summary)
-        self._cards.addWidget(
-            card(self.title, self.evidence, sides, command("unidentifiable"), rest)
-        )
-        stack(self.column, top, cards, self.next)
+        rest = row(command("scope", "Out of scope"), command("delete", "Delete"))
+        subject = card(self.title, self.evidence, sides, command("unidentifiable"), rest)
+        stack(self.column, top, subject, self.next)
         self.column.addWidget(self.filaments, 1)
         stack(self.column, self.checks, self.warning, self.lesson, self.hint)
 
@@ -87,17 +78,18 @@ class LabelPanel(Panel):
         self.when.setText(captions.frame_title(session))
         self.when.setToolTip(session.name.replace("<", "‹"))
         self.place.setText(captions.frame_place(session))
-        self._cards.parentWidget().setFixedHeight(self._cards.widget(1).sizeHint().height())
-        self._cards.setCurrentIndex(selected is not None)
-        self.summary.setText(step.title)
-        self.reason.setText(worded(step.reason))
+        self.evidence.setFixedHeight(3 * self.evidence.fontMetrics().lineSpacing() + 8)
         self.next.assign(step.command or "accept", step.caption)
         self.next.setEnabled(step.command is not None)
-        warning = captions.frame_warning(editor) if editor else ""
+        title, text, warning = step.title, worded(step.reason), ""
         if editor and selected:
-            self.title.setText(captions.filament_title(editor, selected))
-            self.evidence.setText(captions.evidence(selected, state.is_blind))
+            title = captions.filament_title(editor, selected)
+            text = captions.evidence(selected, state.is_blind)
             warning = captions.warnings(selected, state.is_blind)
+        elif editor:
+            warning = captions.frame_warning(editor)
+        self.title.setText(title)
+        self.evidence.setText(text)
         self.warning.setText(worded(warning))
         self.warning.setVisible(bool(warning))
         self.filaments.fill(

@@ -107,7 +107,9 @@ class ReviewDock(QWidget):
             self.host.show_dock("Review")
             self.tabs.setCurrentWidget(self.pages[name])
         elif name == "Keys":
-            (self.findChild(KeysWindow) or KeysWindow(self.state, self)).show()
+            keys = self.findChild(KeysWindow) or KeysWindow(self.state, self)
+            keys.show()
+            keys.activateWindow()
 
     def _show_message(self) -> None:
         text, is_complaint = self.state.message
