@@ -1,5 +1,6 @@
 """The window. Each time runs until the result is saved and painted. This needs a display."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -9,13 +10,12 @@ from pathlib import Path
 
 import napari
 import numpy as np
-from napari_edgeattnet.ui.actions import ACTIONS
-from napari_edgeattnet.ui.workspace import Workspace
-from qtpy.QtTest import QTest
+from qtpy.QtCore import QEventLoop, QTimer
 from qtpy.QtWidgets import QApplication
 from real_data import DATA
 from timing import report, run, seconds
 
+from napari_edgeattnet.cli import collect_garbage_less_often
 from napari_edgeattnet.coco import Record, State
 from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.filaments import Chirality, Labels, curves, edits
@@ -23,6 +23,9 @@ from napari_edgeattnet.frames import find_frames, read_frame
 from napari_edgeattnet.project import Project, add_files
 from napari_edgeattnet.project.sources import open_paths
 from napari_edgeattnet.synthetic import generate_filament, generate_sun
+from napari_edgeattnet.ui.commands.table import perform
+from napari_edgeattnet.ui.host import Host
+from napari_edgeattnet.ui.pointer import Pointer
 from napari_edgeattnet.ui.window import open_window
 
 _SHOWN = """
@@ -34,31 +37,37 @@ BARE = "import napari; viewer = napari.Viewer(); viewer.window._qt_window.showMa
 ONE_IMAGE = BARE.replace(
     "Viewer();", "Viewer(); import sys; viewer.open(sys.argv[1], plugin='napari');"
 )
-# The command itself, ended by the first painting that lights the canvas while `{shows}` is there.
-OURS = """import os, sys
+# The command itself, ended once the canvas has been painted while `{shows}` is there.
+OURS = """import os, sys, multiprocessing
 from napari_edgeattnet import cli
-from vispy import gloo
-from vispy.scene import SceneCanvas
-draw = SceneCanvas.on_draw
-def on_draw(canvas, event):
-    draw(canvas, event)
-    for work in sys.modules["napari_edgeattnet.ui.workspace"].Workspace._open.values():
-        if work.editor and work.editor.{shows} and gloo.read_pixels()[..., :3].mean() > 50:
-            os._exit(0)
-SceneCanvas.on_draw = on_draw
+from napari_edgeattnet.model import head_start
+def watch(start=head_start.HeadStart):
+    started = start()
+    from napari_edgeattnet.ui.canvas.overlay import Overlay
+    from qtpy.QtCore import QTimer
+    def leave():
+        [child.kill() for child in multiprocessing.active_children()]
+        os._exit(0)
+    def paint(overlay, event, paint=Overlay.paintEvent):
+        paint(overlay, event)
+        if overlay._state.editor.{shows}:
+            QTimer.singleShot(0, leave)
+    Overlay.paintEvent = paint
+    return started
+cli.projects.HeadStart = watch
 cli.main()"""
 
 
 def painted(viewer: napari.Viewer, work: Callable[[], object]) -> float:
-    QTest.qWait(150)
+    wait(0.15)
     canvas = viewer.window._qt_viewer.canvas.native
     return seconds(lambda: (work(), canvas.update(), QApplication.processEvents()))
 
 
 def start_up(folder: Path) -> None:
     file = find_frames([DATA / "unlabelled"])[0]
-    command = "review", file.parent, "--project", folder
-    scripts = [(OURS.format(shows=what), *command) for what in ("frame", "analysis")]
+    command = "review", file.parent, "--project", folder, "--annotator", "bench"
+    scripts = [(OURS.format(shows=what), *command) for what in ("frame", "labels.filaments")]
     scripts += [(BARE,), (ONE_IMAGE, file)]
     rounds = [[run(sys.executable, "-c", *script)[0] for script in scripts] for _ in range(5)]
     ours, proposals, bare, one_image = np.median(rounds, axis=0)
@@ -87,14 +96,52 @@ def stock_napari() -> tuple[float, float]:
     return swap, dab
 
 
-def next_frame(work: Workspace, baseline: float) -> None:
+def next_frame(host: Host, baseline: float) -> None:
     times = []
     for _ in range(9):
-        QTest.qWait(900)  # a person looks for longer than that
-        times.append(painted(work.viewer, lambda: work.perform(ACTIONS["Next frame"])))
+        wait(1.5)  # a person looks for longer than that
+        times.append(painted(host.viewer, lambda: perform(host.state, "next_frame")))
     report("Next frame", statistics.median(times), baseline, "re-adding seven layers")
-    stages = [painted(work.viewer, lambda: work.perform(ACTIONS["Next stage"])) for _ in range(11)]
-    report("Next stage, the slowest", max(stages), baseline, "re-adding seven layers")
+
+
+def wait(duration: float) -> None:
+    """Unlike QTest's, this lets other threads have the interpreter."""
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * duration), loop.quit)
+    loop.exec()
+
+
+def longest_holds(host: Host) -> None:
+    """The longest that a 2 ms timer is kept waiting, by each command and all that follows it."""
+    state, pointer, ticks = host.state, host.state.part(Pointer), []
+    timer = QTimer(interval=2)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+
+    def stroke(way: str) -> None:
+        line = curves.resampled(state.selected.spine, 4)
+        middle, aside = line[len(line) // 2], curves.tangents(line)[len(line) // 2, ::-1] * (-1, 1)
+        if way == "trace":
+            perform(state, "delete")
+        points = line if way == "trace" else middle + np.outer(range(0, 30, 2), aside)
+        pointer.press(points[0])
+        for point in points[1:]:
+            pointer.move(point)
+            wait(0.01)
+        pointer.release(points[-1])
+
+    steps = "next_frame accept accept shape barb next_suggestion take_suggestion tighten trace undo"
+    steps += " paint select" + " next_stage" * 11 + " side_by_side whole_sun blind blind done"
+    steps += " layer_list layer_list sun_only sun_only next_frame next_frame next_frame"
+    holds: dict[str, float] = {}
+    for step in steps.split():
+        ticks[:] = [time.perf_counter()]
+        stroke(step) if step in ("barb", "trace") else perform(state, step)
+        wait(0.8)
+        holds[step] = max(holds.get(step, 0), np.diff([*ticks, time.perf_counter()]).max())
+    timer.stop()
+    worst = sorted(holds, key=holds.__getitem__, reverse=True)
+    print("Longest holds, ms:", ", ".join(f"{step} {1000 * holds[step]:.0f}" for step in worst))
 
 
 def crowded_project(folder: Path) -> Project:
@@ -114,8 +161,8 @@ def crowded_project(folder: Path) -> Project:
     return project
 
 
-def gestures_on(work: Workspace, place: int, size: str, baseline: float) -> None:
-    editor = work.open_editor
+def gestures_on(host: Host, place: int, size: str, baseline: float) -> None:
+    editor = host.state.open_editor
     filament = editor.labels.filaments[place]
     line = curves.resampled(filament.spine)
     point, aside = line[len(line) // 3], curves.tangents(line)[len(line) // 3, ::-1] * (-1, 1)
@@ -147,8 +194,8 @@ def gestures_on(work: Workspace, place: int, size: str, baseline: float) -> None
     for title, gesture in made.items():
         times, saved = [], []
         for _ in range(5):
-            work.visit(Editor.select, filament)
-            times.append(painted(work.viewer, lambda g=gesture, s=saved: s.append(seconds(g))))
+            host.state.visit(Editor.select, filament)
+            times.append(painted(host.viewer, lambda g=gesture, s=saved: s.append(seconds(g))))
             editor.undo()
         report(
             f"{title}, {size} ({1000 * statistics.median(saved):.0f} ms before painting)",
@@ -158,24 +205,31 @@ def gestures_on(work: Workspace, place: int, size: str, baseline: float) -> None
         )
 
 
-def main() -> None:
+def main(parts: list[str]) -> None:
+    """The parts are "start" and "use"."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        start_up(folder / "start")
+        os.environ["EDGEATTNET_HOME"] = name
+        if "start" in parts:
+            start_up(folder / "start")
+        if "use" not in parts:
+            return
+        collect_garbage_less_often()
         swap, dab = stock_napari()
         viewer = open_window(
             open_paths([DATA / "unlabelled"], Project(folder / "real")), "bench", "cpu"
         )
-        work = Workspace.of(viewer)
-        work.open_session.wait()
-        next_frame(work, swap)
-        work.show(open_paths([crowded_project(folder / "crowded").folder]))
-        work.open_session.wait()
-        time.sleep(0.5)
-        gestures_on(work, 20, "of 50", dab)
-        gestures_on(work, 0, "600 px", dab)
+        host = Host.of(viewer)
+        host.state.settle()
+        next_frame(host, swap)
+        longest_holds(host)
+        host.state.show(open_paths([crowded_project(folder / "crowded").folder]))
+        host.state.settle()
+        wait(1)
+        gestures_on(host, 20, "of 50", dab)
+        gestures_on(host, 0, "600 px", dab)
         viewer.close()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["start", "use"])

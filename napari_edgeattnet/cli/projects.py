@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import closing
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -18,6 +19,7 @@ lazy from napari_edgeattnet.coco.reading import read_label_file
 lazy from napari_edgeattnet.coco.record import UNNAMED_ANNOTATOR
 lazy from napari_edgeattnet.evaluation import agreement as measure
 lazy from napari_edgeattnet.frames import find_frames
+lazy from napari_edgeattnet.model.head_start import HeadStart
 lazy from napari_edgeattnet.project import Project, export_project, import_records
 lazy from napari_edgeattnet.project.sources import open_paths
 lazy from napari_edgeattnet.review.comparison import project_agreement
@@ -44,7 +46,8 @@ def review(
         ),
     ] = None,
     annotator: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default your login name.")
+        str | None,
+        typer.Option(metavar="NAME", help="By default the window asks, once."),
     ] = None,
     sample: Annotated[bool, typer.Option("--sample", help="Open a synthetic Sun.")] = False,
     north_up: NorthUp = False,
@@ -56,16 +59,19 @@ def review(
             "there is no display to open the window on; every other command needs none"
         )
 
-    paths = [*(paths or []), *([sample_folder()] if sample else [])]
-    opened = None
-    if paths or project:
-        chosen = (Project if paths else Project.existing)(project) if project else None
-        opened = open_paths(paths, chosen, north_up=north_up)
-    try:
-        from napari_edgeattnet.ui.window import run_window
-    except ImportError as error:
-        raise InputError(f'the window needs Qt, from the "qt" extra: {cause_of(error)}') from error
-    run_window(opened, annotator, device)
+    with closing(HeadStart()) as head_start:
+        paths = [*(paths or []), *([sample_folder()] if sample else [])]
+        opened = None
+        if paths or project:
+            chosen = (Project if paths else Project.existing)(project) if project else None
+            opened = open_paths(paths, chosen, north_up=north_up)
+        try:
+            from napari_edgeattnet.ui.window import run_window
+        except ImportError as error:
+            raise InputError(
+                f'the window needs Qt, from the "qt" extra: {cause_of(error)}'
+            ) from error
+        run_window(opened, annotator, device, head_start)
 
 
 def import_labels(

@@ -1,7 +1,5 @@
 """Running a model on a frame. Every network runs on the device's thread, which imports torch."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from napari_edgeattnet.filaments import Barb, Filament, Mask
@@ -12,14 +10,15 @@ lazy from napari_edgeattnet.model.suggest import barbs_to_offer
 lazy from napari_edgeattnet.model.trace import trace_mask
 
 
-@dataclass(frozen=True, eq=False)
 class Analysis:
     """A model's output for a frame, with its proposals described."""
 
-    model: Model
-    output: ModelOutput
-    proposals: list[Filament]
-    faint: list[Filament]  # all candidates, proposed or not, the likeliest first
+    # No dataclass, which would look at these annotations and so import torch at once.
+    def __init__(
+        self, model: Model, output: ModelOutput, proposals: list[Filament], faint: list[Filament]
+    ) -> None:
+        self.model, self.output, self.proposals = model, output, proposals
+        self.faint = faint  # all candidates, proposed or not, the likeliest first
 
     @property
     def model_name(self) -> str:

@@ -162,15 +162,20 @@ class Editor:
 
     def receive(self, analysis: Analysis | None, renew: bool) -> None:
         """Take the model's output, or None if it failed. `renew` replaces older proposals too."""
-        self.analysis, was_waiting = analysis, self.awaits_proposals
-        self.awaits_proposals = False
+        self.analysis = analysis
         self._ghosts, self._ringed = Ghosts(analysis) if analysis else None, None
-        record = self.work.record
-        is_wanted = analysis and (was_waiting or (renew and record.model != analysis.model_name))
-        is_open = was_waiting or (takes_proposals(self.state) and not record.resolves)
-        if analysis and is_wanted and is_open:
-            labels, progress = self.labels.renewed(analysis.proposals), self.history.now.progress
-            self.work.record = replace(record, model=analysis.model_name)
+        if analysis:
+            self.take_proposals(analysis.model_name, analysis.proposals, renew)
+        else:
+            self.awaits_proposals = False
+            self.changed.emit()
+
+    def take_proposals(self, model: str, proposals: list[Filament], renew: bool = False) -> None:
+        was_waiting, self.awaits_proposals, record = self.awaits_proposals, False, self.work.record
+        is_open = takes_proposals(self.state) and not record.resolves
+        if was_waiting or (renew and record.model != model and is_open):
+            labels, progress = self.labels.renewed(proposals), self.history.now.progress
+            self.work.record = replace(record, model=model)
             if self.revision and not was_waiting:
                 self._push(Moment(labels, progress, "new proposals"))
             else:

@@ -3,7 +3,7 @@
 import getpass
 import time
 from collections.abc import Callable, Collection
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,11 +25,16 @@ _HISTORIES_KEPT = 50
 @dataclass
 class _Prepared:
     editor: Task[Editor]
-    analysis: Task[Analysis]
+    analysis: Future[Analysis] | None = None  # not begun until the next `poll`
     is_delivered: bool = False
 
+    @property
+    def is_analysed(self) -> bool:
+        return self.analysis is not None and self.analysis.done()
+
     def cancel(self) -> None:
-        self.analysis.cancel()
+        if self.analysis:
+            self.analysis.cancel()
         self.editor.cancel()
 
 
@@ -107,7 +112,7 @@ class Session:
         if self.waits or reading.done():
             then()
         else:
-            self.tasks.start(lambda _: wait([reading]), lambda _: then(), holds_input=True)
+            self.tasks.start(lambda _: reading.exception(), lambda _: then(), holds_input=True)
 
     def _show(self, name: str) -> None:
         if self.editor:
@@ -149,7 +154,7 @@ class Session:
     def is_analysing(self) -> bool:
         """Whether the model is still at work on the current frame."""
         prepared = self._prepared.get(self.name)
-        return bool(prepared and not prepared.analysis.future.done())
+        return bool(prepared and not prepared.is_analysed)
 
     def poll(self) -> None:
         """Give the current frame its proposals if they have arrived, and prepare others."""
@@ -158,20 +163,19 @@ class Session:
         self._deliver()
         if self.editor:
             self.editor.poll_ghosts(self.tasks)
-        for name in self._neighbours:  # not sooner, which would slow the painting of this frame
-            self._prepare(name)
+        # Not sooner, which would slow the painting of this frame.
+        for name in (self.name, *self._neighbours)[self.editor is None :]:
+            self._analyse(self._prepare(name))
 
     def _deliver(self) -> None:
         prepared = self._prepared.get(self.name)
-        if not (self.editor and prepared and prepared.analysis.future.done()):
+        if not (self.editor and prepared and prepared.analysis and prepared.is_analysed):
             return
         if prepared.is_delivered and not self.editor.awaits_proposals:
             return
         prepared.is_delivered = True
         try:
-            self.editor.receive(
-                prepared.analysis.future.result(), renew=self.bookmark.model is not None
-            )
+            self.editor.receive(prepared.analysis.result(), renew=self.bookmark.model is not None)
         except Exception as error:  # labelling by hand goes on, whatever stopped the model
             self.editor.receive(None, renew=False)
             self.problem = f"No proposals: {cause_of(error)}"
@@ -180,7 +184,7 @@ class Session:
     def wait(self) -> None:
         """Block until the current frame has its proposals."""
         if prepared := self._prepared.get(self.name):
-            wait([prepared.analysis.future])
+            wait([self._analyse(prepared)])
         self.poll()
 
     def switch_model(self, model: str) -> None:
@@ -246,18 +250,23 @@ class Session:
 
     def _prepare(self, name: str, known: Analysis | None = None) -> _Prepared:
         if name not in self._prepared:
-            model, blind, start = self.bookmark.model, self.bookmark.blind, self.tasks.start
-            editor = start(
+            blind = self.bookmark.blind
+            editor = self.tasks.start(
                 lambda _: Editor(self.project, name, self.annotator, blind), lane="reading"
             )
-            analysis = start(
-                lambda _: known or analyse(editor.future.result().stages, model, self.device),
-                lane="" if known else "proposing",
-            )
+            prepared = self._prepared[name] = _Prepared(editor)
             if known:
-                wait([analysis.future])
-            self._prepared[name] = _Prepared(editor, analysis)
+                prepared.analysis = Future()
+                prepared.analysis.set_result(known)
         return self._prepared[name]
+
+    def _analyse(self, prepared: _Prepared) -> Future[Analysis]:
+        if prepared.analysis is None:
+            model, editor = self.bookmark.model, prepared.editor.future
+            prepared.analysis = self.tasks.start(
+                lambda _: analyse(editor.result().stages, model, self.device), lane="proposing"
+            ).future
+        return prepared.analysis
 
     def _forget(self, names: list[str]) -> None:
         """Let go of some frames' pixels, but keep their undo."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import napari
-lazy from napari.utils.notifications import show_info
+lazy from napari.utils.notifications import show_info, show_warning
 
 from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.frames import find_frames, read_frame
@@ -67,7 +67,11 @@ def write_labels(path: str, layers: LayerData) -> list[str]:
     """Layers are only views, so this exports the project that they show."""
     folders = [attributes.get("metadata", {}).get(PROJECT_KEY) for _, attributes, _ in layers]
     folder = next(filter(None, folders), None)
-    if folder is None:
-        raise InputError(f"{path}: only the layers of the Review dock can be saved as MAGFiLO")
-    show_info(export_project(Project.existing(folder), Path(path)))
+    try:
+        if folder is None:
+            raise InputError(f"{path}: only the layers of the Review dock can be saved as MAGFiLO")
+        show_info(export_project(Project.existing(folder), Path(path)))
+    except InputError as error:
+        show_warning(str(error))  # napari would only say that we are "not a valid writer"
+        raise
     return [path]

@@ -155,10 +155,12 @@ class WindowState:
 
     def poll(self, patience: float = 0) -> None:
         """Take in what the tasks have finished. A window calls this whenever they wake it."""
+        editor = self.editor
         self.tasks.deliver(patience)
         while self._waiting and not self.tasks.holds_input:
             self._run(self._waiting.popleft())
-        if self.session and not self.tasks.holds_input:
+        is_painted = self.editor is editor  # a new frame is, before the model takes the cores
+        if self.session and is_painted and not self.tasks.holds_input:
             self.session.poll()
 
     def settle(self) -> None:

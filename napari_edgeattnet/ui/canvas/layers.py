@@ -151,7 +151,7 @@ class Layers:
         layer.editable = False  # which greys out napari's brush and transform
         layer.help = ""  # napari's names keys that are ours here
         if session:
-            layer.metadata |= {PROJECT_KEY: str(session.project.folder), "frame": session.name}
+            layer.metadata.update({PROJECT_KEY: str(session.project.folder), "frame": session.name})
         if picture:
             self._covers[stage.name] = picture.covers
             self._place(stage.name)
