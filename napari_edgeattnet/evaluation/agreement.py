@@ -4,6 +4,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -24,7 +25,7 @@ class Place:
 
     versions: Mapping[str, Sequence[Filament]]
 
-    @property
+    @cached_property
     def mask(self) -> Mask:
         return Mask.union(one.mask for version in self.versions.values() for one in version)
 

@@ -5,18 +5,19 @@ Each change is a file that is never changed, so leads on machines that sync cann
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from napari_edgeattnet.coco import State
 from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.project.people import People
-from napari_edgeattnet.project.schema import Assignment
+from napari_edgeattnet.project.schema import Assignment, Header
 
 
 class Assignments:
-    def __init__(self, folder: Path, people: People) -> None:
-        self._folder, self._people = folder, people
+    def __init__(self, folder: Path, people: People, headers: Callable[[], list[Header]]) -> None:
+        self._folder, self._people, self._headers = folder, people, headers
 
     def by_person(self) -> dict[str, set[str]]:
         """The frames of each person who has any."""
@@ -32,7 +33,7 @@ class Assignments:
     ) -> dict[str, list[str]]:
         """Give each person an equal run of frames, and the share `twice` to a second person too.
 
-        Frames that are assigned already count, so sharing out again only fills the gaps.
+        Whoever has been given a frame, or has worked on it, counts; so this only fills the gaps.
         Runs keep each person on one stretch of time. Gives what is new.
         """
         spellings = (self._people.spelling(one) for one in people if one.strip())
@@ -41,10 +42,7 @@ class Assignments:
             raise InputError(f"Name at least {'two people' if twice else 'one person'}.")
         if not 0 <= twice <= 1:
             raise InputError("The share of frames for two people must be from 0 to 100%.")
-        holders: dict[str, set[str]] = defaultdict(set)
-        for person, own in self.by_person().items():
-            for frame in own:
-                holders[frame].add(person)
+        holders = self._holders()
         new: dict[str, list[str]] = {name: [] for name in names}
         free = [frame for frame in frames if not holders[frame]]
         for place, frame in enumerate(free):
@@ -72,6 +70,17 @@ class Assignments:
         """Add those of a project that is merged into this one."""
         theirs = other.by_person().items()
         self._add({who: [new_names.get(one, one) for one in sorted(own)] for who, own in theirs})
+
+    def _holders(self) -> dict[str, set[str]]:
+        """Imported labels are nobody's work here: they may be given out to be corrected."""
+        holders: dict[str, set[str]] = defaultdict(set)
+        for person, own in self.by_person().items():
+            for frame in own:
+                holders[frame].add(person)
+        for one in self._headers():
+            if not (one.imported or one.is_resolution or one.state is State.SKIPPED):
+                holders[one.frame].add(one.annotator)
+        return holders
 
     def _add(
         self, frames: dict[str, list[str]], is_withdrawal: bool = False

@@ -32,7 +32,7 @@ class Project:
             self.folder = self.folder.with_name(successor)
             self.listing = Listing(self.folder)
         self.people = People(self.folder / "people")
-        self.assignments = Assignments(self.folder / "assignments", self.people)
+        self.assignments = Assignments(self.folder / "assignments", self.people, self.headers)
         self.context = self.folder / "context"  # frames to look at, which are not in the queue
 
     @classmethod

@@ -1,5 +1,6 @@
 """A reviewer's work on one frame: compare the annotators, then approve or send back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -7,7 +8,7 @@ from napari_edgeattnet.coco.record import RESOLUTION
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import Agreement, Place, agreement, independent, places
-from napari_edgeattnet.filaments import Filament, Labels, edits
+from napari_edgeattnet.filaments import Chirality, Decider, Filament, Labels, Mask, edits
 from napari_edgeattnet.filaments.filament import new_id
 from napari_edgeattnet.project import Project
 from napari_edgeattnet.project.records import StaleError
@@ -44,7 +45,8 @@ class Comparison:
         self.places = places(self.sides)
         self.disagreements = [place for place in self.places if place.disagreement]
         self.agreement = agreement([independent(one.reviewed for one in everyone)])
-        self.place: Place | None = None
+        self.place: Place | None = None  # that was last gone to
+        self.seen: list[Place] = []
         if everyone and not (self._is_resolving and self._editor.revision):
             self._editor.resolve(tuple(self.sides or self.saved), self._consensus)
 
@@ -78,13 +80,16 @@ class Comparison:
 
     def go_to(self, place: Place) -> Place:
         self.place = place
+        self.seen.append(place)
         self._editor.select(next(iter(self._own_at(place)), None))
         self._editor.changed.emit()
         return place
 
     def pick(self, number: int | None) -> str:
         """Take one annotator's version of the current place, or with None the consensus."""
-        place, names = self._current_place(), list(self.sides)
+        place, names = self.here, list(self.sides)
+        if place is None:
+            raise InputError("Go to a disagreement first, with <key:next_disagreement>.")
         if number is not None and number >= len(names):
             raise InputError("This frame does not have that many annotators.")
         whose = "the consensus" if number is None else f"{names[number]}'s version"
@@ -93,7 +98,8 @@ class Comparison:
         labels, new = self._editor.labels, [_own(one) for one in version]
         for old in self._own_at(place):
             labels = labels.replacing(old)
-        self.chosen = None
+        self.chosen, self.place = None, place
+        self.seen.append(place)
         self._editor.commit("pick", labels.adding(*new), *new[:1])
         return f"Took {whose}."
 
@@ -157,16 +163,27 @@ class Comparison:
         self._editor.catch_up()
         self._editor.changed.emit()
 
-    def _current_place(self) -> Place:
-        selected = self._editor.selected
-        near = [
-            one
-            for one in (self.place, *self.places)
-            if one and (not selected or selected in self._own_at(one))
-        ]
-        if not near or not (selected or self.place):
-            raise InputError("Step to a disagreement first, with the full stop key.")
-        return near[0]
+    @property
+    def here(self) -> Place | None:
+        """The place of the selected filament, or with none selected the one last gone to."""
+        selected, known = self._editor.selected, filter(None, (self.place, *self.places))
+        if selected is None:
+            return self.place
+        return next((one for one in known if selected in self._own_at(one)), None)
+
+    def whose(self, place: Place) -> str:
+        """Whose version the resolution has at a place."""
+
+        def essence(version: Sequence[Filament]) -> list[tuple[Mask, Chirality]]:
+            ordered = sorted(version, key=lambda one: one.mask.box)
+            return [(one.mask, one.chirality) for one in ordered]
+
+        own = self._own_at(place)
+        for name, version in place.versions.items():
+            if essence(version) == essence(own):
+                return name
+        is_edited = any(Decider.CHOSEN in (one.outline_by, one.class_by) for one in own)
+        return "your own" if is_edited else "consensus"
 
     def _own_at(self, place: Place) -> list[Filament]:
         mask = place.mask

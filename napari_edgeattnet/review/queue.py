@@ -34,6 +34,7 @@ class Choice:
     first: date | None = None
     last: date | None = None
     without_flawed: bool = False
+    only_assigned: bool = False  # to this annotator
     order: Order = Order.TIME
 
     def takes_records(self, headers: list[Header]) -> bool:
@@ -55,6 +56,12 @@ class Queue:
         self.headers: dict[str, list[Header]] = {}
         self.surveys: dict[str, Survey] = {}
         self.take_in_new_frames()
+        self.read_assignments()
+
+    def read_assignments(self) -> None:
+        self.assigned: set[str] = set()
+        with suppress(InputError):  # a damaged file is reported in the Team window
+            self.assigned = self._project.assignments.by_person().get(self._annotator, set())
 
     def take_in_new_frames(self) -> bool:
         """Whether there were any, as when a namesake turns out to be another picture."""
@@ -101,6 +108,7 @@ class Queue:
     def _passes(self, name: str, choice: Choice) -> bool:
         return (
             choice.takes_records(self.headers[name])
+            and (not choice.only_assigned or name in self.assigned)
             and choice.takes_time(time_in_name(name))
             and (not choice.site or choice.site == gong_site(name))
             and not (choice.without_flawed and self.surveys[name].flaw)

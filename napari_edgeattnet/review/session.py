@@ -72,7 +72,8 @@ class Session:
     def refresh(self, frames: Collection[str] = ()) -> None:
         """Read the project again. Go to the bookmark, unless other `frames` are asked for."""
         self.queue = Queue(self.project, self.annotator)
-        self.choice = Choice()
+        asked = frames or self.queue.frames
+        self.choice = Choice(only_assigned=not self.queue.assigned.isdisjoint(asked))
         if not self.queue.frames:
             raise InputError(f"{self.project.folder}: has no frames; open a folder of frames")
         self.names = self.queue.chosen(self.choice)

@@ -74,10 +74,6 @@ def outline(
     return [Line(ring, colour, width, dash) for ring in _rims[filament.outline]]
 
 
-def annotator_colour(number: int) -> str:
-    return palette.ANNOTATORS[number % len(palette.ANNOTATORS)]
-
-
 def state_style(filament: Filament, is_pending: bool) -> tuple[str, Dash, str]:
     """The colour, the dashes and the sign of a filament's state."""
     if not filament.in_scope:

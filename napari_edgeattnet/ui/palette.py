@@ -17,7 +17,7 @@ BEARINGS = {
     Chirality.RIGHT: "#FF7A1A",
     Chirality.UNIDENTIFIABLE: "#D8D8D8",
 }
-ANNOTATORS = ("#00A868", "#7B4BFF", "#C81E3C", "#B5FFF0", "#8A6A00", "#7A2E9E")
+DISPUTED = "#00C896"
 EDGE_MAP, PROBABILITY = "#00FFD0", "#5B5BFF"
 
 # In the docks, in either theme.

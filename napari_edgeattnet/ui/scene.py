@@ -1,7 +1,7 @@
 """What is drawn over the frame, from the bottom up."""
 
 from napari_edgeattnet.editing import Editor
-from napari_edgeattnet.ui import drawing, palette
+from napari_edgeattnet.ui import drawing, palette, versions
 from napari_edgeattnet.ui.drawing import Dash, Mark
 from napari_edgeattnet.ui.stages import EDGE_MAP, PROBABILITY
 from napari_edgeattnet.ui.state import WindowState
@@ -29,9 +29,8 @@ def _filaments(state: WindowState, editor: Editor) -> list[Mark]:
     found: list[Mark] = []
     for one in [] if sides else editor.faint:
         found += drawing.outline(one, palette.SUGGESTED, Dash.DOTTED, 1.2)
-    for number, side in enumerate(sides.values()):
-        for one in side:
-            found += drawing.outline(one, drawing.annotator_colour(number), Dash.DOTTED, 2)
+    if comparison:
+        found += versions.disputes(comparison)
     for one in sorted(editor.labels.filaments, key=lambda one: one is selected):
         colour, dash, _ = drawing.state_style(one, editor.is_pending(one))
         if one.in_scope:

@@ -49,12 +49,12 @@ def test_two_leads_on_machines_that_sync_both_count(tmp_path):
 def test_the_lead_assigns_and_sees_who_has_done_what(team, files, edgeattnet):
     project = ["--project", team.folder]
     told = edgeattnet("assign", *project, "--to", "Grace", "--to", "[b]bo", "--twice", 100)[1]
-    assert told == "Frames assigned: grace 3, [b]bo 3.\n"
+    assert told == "Frames assigned: grace 2, [b]bo 3.\n"  # she has done the first
     assert edgeattnet("assign", files[2], *project, "--withdraw", "--to", "grace")[0] == 0
     first, second, _ = (file.stem for file in files)
     assert json.loads(edgeattnet("progress", *project, "--json")[1])["grace"] == {
-        "assigned": [first, second],
+        "assigned": [second],
         "states": {first: "done", second: "proposed"},
     }
     rows = [line.split() for line in edgeattnet("progress", *project)[1].splitlines()]
-    assert rows[1:3] == [["[b]bo", *"3300000"], ["grace", *"2100100"]]
+    assert rows[1:3] == [["[b]bo", *"3300000"], ["grace", *"1100100"]]

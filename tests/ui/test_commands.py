@@ -159,7 +159,7 @@ def test_no_two_colours_look_alike_even_to_colour_blind_eyes():
         palette.ACCEPTED,
         palette.SUGGESTED,
         *sides,
-        *palette.ANNOTATORS[:3],
+        palette.DISPUTED,
     ]
     linear = (np.array([list(bytes.fromhex(one[1:])) for one in colours]) / 255) ** 2.2
     for eye in eyes:

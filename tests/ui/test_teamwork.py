@@ -1,7 +1,8 @@
 import shutil
 
+import numpy as np
 import pytest
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QFileDialog
 
@@ -9,8 +10,13 @@ from napari_edgeattnet.coco import State, read_records
 from napari_edgeattnet.editing import Editor, commands
 from napari_edgeattnet.filaments import Chirality
 from napari_edgeattnet.project import Project
+from napari_edgeattnet.ui import palette
 from napari_edgeattnet.ui.docks.conflict import ConflictBanner
 from napari_edgeattnet.ui.docks.gallery import GalleryWindow
+from napari_edgeattnet.ui.docks.team import TeamWindow
+from napari_edgeattnet.ui.drawing import Line
+from napari_edgeattnet.ui.keymap import Keymap
+from napari_edgeattnet.ui.versions import panes
 
 
 def cells(table):
@@ -27,9 +33,23 @@ def test_a_reviewer_sends_back_resolves_approves_and_exports(
     person = sit_down(team, "vera")
     compare = person.dock.pages["Compare"]
     person.press("C")
-    assert [row[1] for row in cells(compare.records)] == ["grace", "truth", "vera (resolution)"]
-    kinds = [row[1] for row in cells(compare.disagreements)]
-    person.choose_row(compare.disagreements, kinds.index("class"))
+    assert [row[0] for row in cells(compare.records)] == ["grace", "truth", "Your version"]
+    kinds = [row[0] for row in cells(compare.disagreements)]
+    person.choose_row(compare.disagreements, kinds.index("Class"))
+    versions = person.host.canvas.versions
+    assert [pane.title.partition(",")[0] for pane in versions.panes] == [
+        "[4] grace: Left",
+        "[5] truth: Right",
+    ]
+    camera, middle = person.viewer.scene.camera, versions.cells()[0].center().toPoint()
+    assert versions.centre == pytest.approx(np.add(camera.center[:0:-1], 0.5), abs=0.5)
+    before = camera.center
+    QTest.mousePress(versions, Qt.MouseButton.LeftButton, pos=middle)
+    QTest.mouseMove(versions, middle + QPoint(40, 0))
+    QTest.mouseRelease(versions, Qt.MouseButton.LeftButton, pos=middle)
+    assert camera.center[2] < before[2] - 5
+    QTest.mouseDClick(versions, Qt.MouseButton.LeftButton, pos=middle)
+    assert cells(compare.disagreements)[kinds.index("Class")] == ["✓ Class", "L / R", "grace"]
     person.choose_row(compare.records, 0)
     person.answer("<b>Surely</b> Right?")
     person.press("Shift+B")
@@ -75,32 +95,73 @@ def test_the_frames_page_filters_and_a_frame_is_skipped(sit_down, team, qtbot):
     assert session.queue.surveys[session.name].disagreement > 0
 
 
-def test_the_gallery_works_from_the_keyboard(sit_down, team, qtbot):
+def test_only_the_place_in_dispute_is_marked(begin, team):
+    person = begin(team, "vera")
+
+    def corners():
+        return [one for one in person.marks if one.colour == palette.DISPUTED]
+
+    person.press("C")
+    comparison, keymap = person.state.session.comparison, person.state.part(Keymap)
+    assert len(corners()) == 4 * len(comparison.disagreements) == 16
+    for place in comparison.disagreements:
+        person.press(".")
+        assert len(corners()) == 4
+        for pane, name in zip(panes(comparison, None, keymap), place.versions, strict=True):
+            lines = [one.points for one in pane.marks if isinstance(one, Line)]
+            assert bool(lines) == bool(place.versions[name])
+            assert all(place.mask.box.grown(3).contains(line).all() for line in lines)
+        person.press("5")
+        assert comparison.whose(place) == "truth"
+        person.press("Ctrl+Z", "4")
+        assert comparison.whose(place) == "grace"
+
+
+def test_an_annotator_starts_at_the_frames_assigned_to_them(begin, project, files):
+    project.assignments.share_out([file.stem for file in files], ["bo", "Ada"])
+    assert begin(project, "ada").state.session.names == [files[2].stem]
+    assert len(begin(project, "vera").state.session.names) == 3
+
+
+def test_a_lead_assigns_frames_and_works_the_gallery_from_the_keyboard(sit_down, team, qtbot):
     person = sit_down(team, "vera")
+    person.choose("team")
+    lead = person.dock.findChild(TeamWindow)
+    qtbot.waitUntil(lambda: len(cells(lead.frames)) == 3)
+    QTest.keyClicks(lead.names, "bo, <i>cy")
+    lead.twice.setValue(0)
+    person.push(lead.buttons["assign"])
+    qtbot.waitUntil(lambda: lead.status.text() == "Frames assigned: bo 1, <i>cy 1.")
+    assert cells(lead.people)[0][:3] == ["<i>cy", "1", "1"]
+    assert cells(lead.frames)[1][1].split() == ["bo:", "not", "begun", "truth:", "done"]
+    lead.close()
+
     person.choose("gallery")
     window = person.dock.findChild(GalleryWindow)
-    qtbot.waitUntil(lambda: window.model.rowCount() == 24, timeout=30_000)
-    decoration = Qt.ItemDataRole.DecorationRole
-    qtbot.waitUntil(
-        lambda: not window.model.index(0).data(decoration).pixmap(99).toImage().allGray(),
-        timeout=30_000,
-    )
-    window.activateWindow()
+    grid = window.grid
+    qtbot.waitUntil(lambda: len(grid.items) == 24 and bool(grid.crops.get(grid.items[1])))
     qtbot.waitUntil(window.isActiveWindow)
-    person.press("3", "A", "Right", "A", "Ctrl+Z", on=window.grid)
-    items = window.model.items
+    items, second = grid.items, grid.visualRect(grid.model().index(1)).adjusted(6, 30, -6, -30)
+    assert not grid.viewport().grab(second).toImage().allGray()
+    QTest.keyPress(grid, Qt.Key.Key_H)
+    assert grid.viewport().grab(second).toImage().allGray()
+    QTest.keyRelease(grid, Qt.Key.Key_H)
+    person.press("3", "A", "Right", "A", "Ctrl+Z", on=grid)
+    person.answer("A fibril?")
+    person.press("Shift+B", on=grid)
     assert [one.is_approved for one in items[:5]] == [True, True, False, False, False]
-    assert (
-        team.load(items[0].frame, "grace").reviewed.labels.filaments[0].chirality
-        is Chirality.UNIDENTIFIABLE
-    )
-    person.press("Down", "Down", "Return", on=window.grid)
-    item = items[window.grid.currentIndex().row()]
+    saved = team.load(items[0].frame, "grace")
+    assert saved.reviewed.labels.filaments[0].chirality is Chirality.UNIDENTIFIABLE
+    assert [(one.text, one.filament) for one in saved.record.comments] == [
+        ("A fibril?", items[4].id)
+    ]
+    person.press("Down", "Down", "Return", on=grid)
+    (item,) = grid.chosen
     assert person.editor.frame.name == item.frame != items[0].frame
     assert person.editor.selected.mask.area == item.area
     assert not window.isVisible()
     person.choose("gallery")
-    assert window.model.items[window.grid.currentIndex().row()].id == item.id
+    assert [one.id for one in grid.chosen] == [item.id]
     window.close()
 
 

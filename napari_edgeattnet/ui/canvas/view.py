@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import napari
+import numpy as np
 from qtpy.QtCore import QEvent, QObject, Qt, QTimer
 
 from napari_edgeattnet.errors import InputError
@@ -14,6 +15,7 @@ from napari_edgeattnet.ui.canvas.overlay import Mouse, Overlay
 from napari_edgeattnet.ui.canvas.painting import Projection
 from napari_edgeattnet.ui.canvas.panes import Panes
 from napari_edgeattnet.ui.canvas.toolbar import ContrastPanel, Notice, Toolbar
+from napari_edgeattnet.ui.canvas.versions import Versions
 from napari_edgeattnet.ui.keymap import Keymap
 from napari_edgeattnet.ui.pointer import Pointer
 from napari_edgeattnet.ui.stages import FRAME, STAGES
@@ -30,6 +32,7 @@ class Canvas(QObject):
         self.toolbar = Toolbar(widget, state)
         self.contrast, self.panes = ContrastPanel(widget, state), Panes(widget)
         self.notice, self.message = Notice(widget, is_at_top=True), Notice(widget, is_at_top=False)
+        self.versions = Versions(viewer, state, self.layers)
         self._mouse = Mouse(self, state.part(Pointer), self._labelling_projection)
         self._box: Box | None = None  # that was last looked at
         self._fitted: object = None  # where that put the camera
@@ -76,6 +79,7 @@ class Canvas(QObject):
         self.panes.hides_marks = state.view.hides_overlays
         self.panes.show_panes(state.panes)
         self.panes.setVisible(bool(state.panes))
+        self.versions.refresh()
         self.toolbar.setVisible(state.editor is not None)
         self._show_standing()
         self._idle_soon()
@@ -90,6 +94,9 @@ class Canvas(QObject):
 
     def _on_camera(self) -> None:
         self.overlay.update()
+        if self.versions.panes:
+            size = np.array([self.widget.width(), self.widget.height()])
+            self.versions.follow(self.projection(), size)
 
     def _show_standing(self) -> None:
         """Say so whenever the picture is not the plain frame, or the keys are not ours."""
@@ -171,6 +178,7 @@ class Canvas(QObject):
             cover.resize(self.widget.size())
         for notice in (self.notice, self.message):
             notice.place()
+        self._on_camera()
 
     def close(self) -> None:
         self._idle.stop()
@@ -183,6 +191,6 @@ class Canvas(QObject):
         self.widget.unsetCursor()
         self.layers.close()
         ours = self.overlay, self.toolbar, self.contrast, self.panes, self.notice, self.message
-        for widget in ours:
+        for widget in (*ours, self.versions):
             widget.hide()
             widget.deleteLater()

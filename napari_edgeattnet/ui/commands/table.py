@@ -213,7 +213,9 @@ MENUS: dict[str, list[list[Command]]] = {
     "Review": [[
         _project("compare", "C", "Compare annotators", teamwork.toggle_comparing,
                  is_on=teamwork.is_comparing),
-        _project("gallery", "", "Gallery…", _summon("Gallery")),
+        _project("gallery", "", "Gallery…", _summon("Gallery"),
+                 "The finished filaments of many frames, to approve, reclassify or send back"),
+        _project("team", "", "Team…", _summon("Team"), "Assign frames, and see who has done what"),
     ], [
         _frame("next_disagreement", ".", "Next disagreement", _call(teamwork.step, 1)),
         _frame("previous_disagreement", ",", "Previous disagreement", _call(teamwork.step, -1)),

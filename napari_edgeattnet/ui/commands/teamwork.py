@@ -3,6 +3,7 @@
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation.agreement import Place
 from napari_edgeattnet.review.comparison import Comparison
+from napari_edgeattnet.review.gallery import Item
 from napari_edgeattnet.ui.state import WindowState
 
 
@@ -24,10 +25,13 @@ def step(state: WindowState, by: int) -> str:
     return show(state, comparison(state).step(by))
 
 
+def go_to(state: WindowState, number: int) -> str:
+    return show(state, comparison(state).go_to(comparison(state).disagreements[number]))
+
+
 def show(state: WindowState, place: Place) -> str:
     state.looked_at.emit(place.mask.box)
-    keys = "<key:take_1>, <key:take_2>… take one version, <key:take_consensus> the consensus."
-    return f"{str(place.disagreement).capitalize()}. {keys}"
+    return "Take a version with the key beside its name, or correct your own."
 
 
 def pick(state: WindowState, number: int | None) -> str:
@@ -42,3 +46,20 @@ def send_back(state: WindowState) -> str | None:
     title = f"Send back to {comparison(state).addressee}"
     text = state.dialogs.text(title, "Your comment, pinned to the selected filament:")
     return None if text is None else comparison(state).send_back(text)
+
+
+def open_item(state: WindowState, item: Item) -> None:
+    """From the gallery: one's own labels open for editing, and other people's for comparing."""
+    session = state.open_session
+
+    def select() -> str:
+        saved, editor = session.project.load(item.frame, item.annotator), state.open_editor
+        filament = saved.record.labels.find(item.id) if saved else None
+        editor.select(editor.labels.nearest_to(filament) if filament else None)
+        state.looked_at.emit(filament.mask.box if filament else None)
+        return "Gallery takes you back to where you were."
+
+    state.summoned.emit("Canvas")
+    state.attempt(lambda: session.go_to(item.frame))
+    state.attempt(lambda: session.set_comparing(item.annotator != session.annotator))
+    state.attempt(select)

@@ -1,201 +1,178 @@
-"""The gallery window: a grid of filaments, approved or reclassified from the keyboard."""
+"""The gallery window: filaments of many frames, judged with the keys of the canvas."""
 
 from collections.abc import Callable
 from functools import partial
 
-from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
-from qtpy.QtGui import QColor, QIcon, QKeySequence, QPixmap
-from qtpy.QtWidgets import QDialog, QListView, QShortcut, QVBoxLayout, QWidget
+from qtpy.QtCore import QEvent, QObject
+from qtpy.QtGui import QKeyEvent
+from qtpy.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Chirality
+from napari_edgeattnet.review import Session
 from napari_edgeattnet.review.gallery import FILTERS, ORDERS, Gallery, Item
-from napari_edgeattnet.ui.docks.crops import SIDE, Crops
-from napari_edgeattnet.ui.palette import BEARINGS
+from napari_edgeattnet.ui.commands import teamwork
+from napari_edgeattnet.ui.crops import Crops
+from napari_edgeattnet.ui.dialogs import QtDialogs
+from napari_edgeattnet.ui.docks.gallery_grid import Grid
+from napari_edgeattnet.ui.keyboard import keys_of
+from napari_edgeattnet.ui.keymap import Keymap
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, choices, follow, label, row
+from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, choices, follow, label, offer, row
 
-
-class _Items(QAbstractListModel):
-    def __init__(self, crops: Crops) -> None:
-        super().__init__(crops)
-        self.items: list[Item] = []
-        self._crops = crops
-
-    def rowCount(self, _parent: QModelIndex | None = None) -> int:  # noqa: N802
-        return len(self.items)
-
-    def data(self, index: QModelIndex, role: int) -> object:
-        item = self.items[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            verdict = "✓ " * item.is_approved + item.chirality.word
-            return f"{verdict}\n{item.frame[:18]} {item.annotator[:7]}"
-        if role == Qt.ItemDataRole.ForegroundRole:
-            return QColor(BEARINGS[item.chirality])
-        if role != Qt.ItemDataRole.DecorationRole:
-            return None
-        icon = QIcon(picture := QPixmap.fromImage(self._crops.picture(item)))
-        icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would hide the barbs' colours
-        return icon
+_FIRST = 20  # frames that are shown before the rest are read
 
 
 class GalleryWindow(QDialog):
+    gallery: Gallery
+
     def __init__(self, state: WindowState, parent: QWidget) -> None:
-        session = state.open_session
-        session.check_may_see_others()
         super().__init__(parent)
         self.setWindowTitle("Gallery")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._state, self._session = state, session
-        self._edited: str | None = None
-        self.gallery = Gallery(session.project, session.annotator)
-        self._crops = Crops(session.project, self)
-        self.model, self.status = _Items(self._crops), label("Reading the labels…")
-        self.kind, self.order = (
-            choices(list(FILTERS), self._arrange),
-            choices(list(ORDERS), self._arrange),
-        )
-        self.annotator = choices(["Any annotator", *session.queue.annotators], self._arrange)
-        self.grid = self._grid()
-        column = QVBoxLayout(self)
-        column.addLayout(row(self.kind, self.annotator, self.order))
+        self._state, self._keymap = state, state.part(Keymap)
+        self._session: Session | None = None
+        self._left_for: str | None = None  # the frame that was opened from here
+        self.grid, self.status = Grid(), label()
+        self.kind, self.order = (choices(list(one), self._arrange) for one in (FILTERS, ORDERS))
+        self.annotator = choices([], self._arrange)
+        # By the id of the command whose key does it.
+        self._actions: dict[str, tuple[str, Callable[[], None]]] = {
+            "accept": ("Approve", partial(self._approve, None)),
+            **{one.word.lower(): (one.word, partial(self._approve, one)) for one in Chirality},
+            "send_back": ("Send back…", self._send_back),
+            "undo": ("Undo", lambda: self._judge(self.gallery.undo)),
+            "hide": ("Hide lines", lambda: self._hide_lines(not self.grid.hides_lines)),
+        }
+        self.buttons = {id_: button("", run) for id_, (_, run) in self._actions.items()}
+        self.buttons["open"] = button("Open the frame (Enter)", self._open)
+        for one in self.buttons.values():
+            one.setAutoDefault(False)
+        column, top = QVBoxLayout(self), row(self.kind, self.annotator, self.order, self.status)
+        top.setStretch(3, 1)
+        for box in (self.kind, self.annotator, self.order):
+            box.setMinimumWidth(190)
+        column.addLayout(top)
         column.addWidget(self.grid, 1)
-        column.addLayout(row(*self._keys()))
-        column.addWidget(self.status)
-        self.resize(1270, 680)
-        self._crops.drawn.connect(self.grid.viewport().update)
-        self.destroyed.connect(lambda _=None, close=self._crops.close: close())
-        self.finished.connect(self._crops.close)
-        self.finished.connect(lambda: state.tasks.cancel("gallery"))
-        self.finished.connect(self._tell_session)
-        follow(state.closed, self._close)
-        names = session.names[:]
-        self._load(names[:20], lambda _: self._load_rest(names[20:]))
+        column.addLayout(row(*self.buttons.values()))
+        self.resize(1270, 690)
+        self.grid.installEventFilter(self)
+        self.grid.doubleClicked.connect(self._open)
+        self.finished.connect(self._on_finished)
 
-    def _load(self, names: list[str], then: Callable[[object], None]) -> None:
-        self._state.tasks.start(lambda _: self.gallery.load(names), then, key="gallery")
-
-    def _close(self) -> None:
-        self.reject()
-
-    def come_back(self) -> bool:
-        """Show it again as it was left, unless the project or the annotator has changed."""
-        if self._state.session is not self._session or self._session.bookmark.blind:
-            self.reject()
-            return False
-        self.gallery.load(filter(None, [self._edited]))
-        self._arrange(keep_place=True)
+    def present(self) -> None:
+        """Afresh, unless the person is coming back from a frame that they opened here."""
+        session = self._state.open_session
+        session.check_may_see_others()
+        for id_, (text, _) in self._actions.items():
+            key = self._keymap.shown(id_)
+            self.buttons[id_].setText(f"{text} ({key})" if key else text)
+        if session is self._session and (self._left_for or self.isVisible()):
+            self._load(list(filter(None, [self._left_for])))
+        else:
+            self._session, self.gallery = session, Gallery(session.project, session.annotator)
+            self.grid.crops = Crops(session.project, self._state.tasks)
+            follow(self.grid.crops.drawn, self.grid.redraw)
+            self.grid.fill([], 0)
+            offer(self.annotator, ["Any annotator", *session.queue.annotators])
+            self._tell("Reading the labels…")
+            self._load(session.names[:_FIRST], session.names[_FIRST:])
+        self._left_for = None
         self.show()
         self.activateWindow()
-        return True
+        self.grid.setFocus()
 
-    def _grid(self) -> QListView:
-        grid = QListView()
-        grid.setModel(self.model)
-        grid.setViewMode(QListView.ViewMode.IconMode)
-        grid.setMovement(QListView.Movement.Static)
-        grid.setResizeMode(QListView.ResizeMode.Adjust)
-        grid.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        grid.setIconSize(QSize(SIDE, SIDE))
-        grid.setUniformItemSizes(True)
-        grid.setGridSize(QSize(SIDE + 12, SIDE + 46))
-        grid.setStyleSheet(
-            "QListView { background: #1B1D21; }"
-            "QListView::item:selected { background: #0072B2; color: white; }"
+    def _load(self, names: list[str], later: list[str] | None = None) -> None:
+        def show(_: None) -> None:
+            self._arrange(keep_place=True)
+            if later:
+                self._load(later)
+
+        gallery = self.gallery
+        self._state.tasks.start(
+            lambda _: gallery.load(names), show, failed=self._complain, key=self
         )
-        grid.doubleClicked.connect(lambda: self._attempt(self._edit))
-        return grid
-
-    def _keys(self) -> list[QWidget]:
-        keys: list[tuple[str, str, Callable[[], None]]] = [
-            ("Approve", "A", partial(self._approve, None)),
-            *((one.word, str(int(one)), partial(self._approve, one)) for one in Chirality),
-            ("Undo", "Ctrl+Z", self.gallery.undo),
-            ("Open in the editor", "Return", self._edit),
-        ]
-        buttons = []
-        for text, key, run in keys:
-            QShortcut(QKeySequence(key), self).activated.connect(partial(self._attempt, run))
-            buttons.append(button(f"{text} ({key})", partial(self._attempt, run)))
-            buttons[-1].setAutoDefault(False)
-        return buttons
-
-    def _load_rest(self, names: list[str]) -> None:
-        self._arrange()
-        self._load(names, lambda _: self._arrange(keep_place=True))
 
     def _arrange(self, *_: object, keep_place: bool = False) -> None:
-        shown = self._selected()[:1] if keep_place else []
-        current = {(one.frame, one.annotator, one.id) for one in shown}
+        def key(item: Item) -> tuple[str, ...]:
+            return item.frame, item.annotator, item.id
+
+        current = list(map(key, self.grid.chosen[:1])) if keep_place else []
         annotator = self.annotator.currentText() if self.annotator.currentIndex() else None
-        self.model.beginResetModel()
-        items = self.model.items = self.gallery.shown(
-            self.kind.currentText(), annotator, self.order.currentText()
-        )
-        self.model.endResetModel()
-        places = (i for i, one in enumerate(items) if (one.frame, one.annotator, one.id) in current)
-        self.grid.setCurrentIndex(self.model.index(next(places, 0)))
-        self._attempt(lambda: None)
+        items = self.gallery.shown(self.kind.currentText(), annotator, self.order.currentText())
+        self.grid.fill(items, next((i for i, one in enumerate(items) if key(one) in current), 0))
+        self._count()
 
-    def _selected(self) -> list[Item]:
-        return [
-            self.model.items[row]
-            for row in sorted(one.row() for one in self.grid.selectedIndexes())
-        ]
+    def _count(self, _: object = None) -> None:
+        items = self.grid.items
+        tally = f"{sum(one.is_approved for one in items)} of {len(items)} approved."
+        self._tell(tally if items else "No finished frame has such a filament.")
 
-    def _attempt(self, run: Callable[[], None]) -> None:
-        try:
-            run()
-        except InputError as error:
-            text, style = str(error), WARNING_STYLE
-            for item in self._selected():
-                self._crops.forget(item)
-        else:
-            items, style = self.model.items, ""
-            text = (
-                f"{sum(one.is_approved for one in items)} of {len(items)} approved."
-                if items
-                else "No finished frame has such a filament."
-            )
+    def _complain(self, error: InputError) -> None:
+        self._tell(str(error), WARNING_STYLE)
+
+    def _tell(self, text: str, style: str = "padding: 4px;") -> None:
         self.status.setText(text)
         self.status.setStyleSheet(style)
-        self.grid.viewport().update()
+        self.grid.redraw()
+
+    def eventFilter(self, _grid: QObject, event: QEvent) -> bool:  # noqa: N802
+        if not isinstance(event, QKeyEvent):
+            return False
+        keys = keys_of(event)
+        commands = filter(None, map(self._keymap.command_of, keys))
+        id_ = "open" if "Enter" in keys else next(commands, "")
+        if id_ not in self.buttons:
+            return False
+        event.accept()
+        if id_ == "hide":
+            self._hide_lines(event.isAutoRepeat() or event.type() != QEvent.Type.KeyRelease)
+        elif event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self.buttons[id_].click()
+        return True
+
+    def _hide_lines(self, hides: bool) -> None:
+        self.grid.hides_lines = hides
+        self.grid.redraw()
 
     def _approve(self, chirality: Chirality | None) -> None:
-        if items := self._selected():
-            self.gallery.approve(items, chirality)
-            after = min(self.model.items.index(items[-1]) + 1, len(self.model.items) - 1)
-            self.grid.setCurrentIndex(self.model.index(after))
+        if items := self.grid.chosen:
+            self._judge(partial(self.gallery.approve, items, chirality), go_on=True)
+
+    def _send_back(self) -> None:
+        if items := self.grid.chosen:
+            names = ", ".join(sorted({one.annotator for one in items}))
+            dialogs = QtDialogs(self, self.grid.setFocus)
+            text = dialogs.text(f"Send back to {names}", "Your comment, pinned to the filament:")
+            if text is not None:
+                self._judge(partial(self.gallery.send_back, items, text), go_on=True)
+
+    def _judge(self, verdict: Callable[[], None], go_on: bool = False) -> None:
+        """Verdicts are written in the background, in the order in which they were given."""
+        self._state.tasks.start(
+            lambda _: verdict(),
+            self._count,
+            failed=self._complain,
+            lane="gallery",
+            holds_input=True,
+        )
+        if go_on:
+            self.grid.go_to(max(one.row() for one in self.grid.selectedIndexes()) + 1)
+
+    def _on_finished(self) -> None:
+        self._state.tasks.cancel(self)
+        self._state.attempt(self._tell_session)
 
     def _tell_session(self) -> None:
-        for frame in self.gallery.changed_frames:
-            self._session.queue.reread(frame)
-        if (
-            self._state.session is self._session
-            and self._session.name in self.gallery.changed_frames
-        ):
-            self._session.reopen()
-        self._state.redraw()
+        if self._session and self._session is self._state.session:
+            for frame in self.gallery.changed_frames:
+                self._session.queue.reread(frame)
+            if self._session.name in self.gallery.changed_frames:
+                self._session.reopen()
+            self._state.redraw()
 
-    def _edit(self) -> None:
-        """One's own labels open for editing, and other people's for comparing."""
-        session, items = self._session, self._selected()
-        if not items or self._state.session is not session:
-            return
-        saved = session.project.load(items[0].frame, items[0].annotator)
-        self._tell_session()
-        filament = saved and saved.record.labels.find(items[0].id)
-        state = self._state
-
-        def select() -> str:
-            editor = state.open_editor
-            editor.select(editor.labels.nearest_to(filament) if filament else None)
-            state.looked_at.emit(filament.mask.box if filament else None)
-            return "Gallery, on the Frames page, takes you back to where you were."
-
-        state.attempt(lambda: session.go_to(items[0].frame))
-        state.attempt(lambda: session.set_comparing(items[0].annotator != session.annotator))
-        state.attempt(select)
-        self._edited = items[0].frame
-        self.hide()
-        state.summoned.emit("Canvas")
+    def _open(self) -> None:
+        if self._session is self._state.session and (items := self.grid.chosen):
+            self._left_for = items[0].frame
+            self.hide()
+            self._state.attempt(self._tell_session)
+            teamwork.open_item(self._state, items[0])

@@ -17,6 +17,7 @@ _LEGEND = {
     "Solid outline and ✓: accepted": palette.ACCEPTED,
     "Dotted outline and ×: out of scope": palette.MUTED,
     "Dotted outline or small ring: a suggestion": palette.SUGGESTED,
+    "Corners: annotators disagree here": palette.DISPUTED,
     **{f"Barb or spine: {one.word}": colour for one, colour in palette.BEARINGS.items()},
 }
 _INVITATION = "To change a key, click its row and press the new one."

@@ -128,7 +128,7 @@ class LessonCard(QWidget):
         self.skip = button("Skip this step", self._lesson.advance)
         self.end = button("End the lesson", self._lesson.end)
         frame = card(self.title, self.text, row(self.skip, self.end))
-        frame.setStyleSheet(f'[role="card"] {{ border: 2px solid {palette.ANNOTATORS[0]}; }}')
+        frame.setStyleSheet(f'[role="card"] {{ border: 2px solid {palette.DISPUTED}; }}')
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(frame)

@@ -13,18 +13,7 @@ from napari_edgeattnet.tasks import Task
 from napari_edgeattnet.ui import captions
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import (
-    Table,
-    button,
-    card,
-    choices,
-    follow,
-    label,
-    offer,
-    row,
-    stack,
-)
-lazy from napari_edgeattnet.ui.docks.gallery import GalleryWindow
+from napari_edgeattnet.ui.widgets import Table, button, card, choices, label, offer, row, stack
 
 
 class QueuePanel(Panel):
@@ -40,6 +29,7 @@ class QueuePanel(Panel):
             QLineEdit(placeholderText=text) for text in ("2014-10-01", "2014-10-31")
         )
         self.without_flawed = QCheckBox("Leave out spoiled frames")
+        self.only_assigned = QCheckBox("Only frames assigned to me")
         self.frames = Table({"Frame": 136, "State": 0})
         self.bar, self.progress = QProgressBar(textVisible=False), label(role="quiet")
         self.buttons["filter"] = button("Filter", self._show_filter, checkable=True)
@@ -61,18 +51,18 @@ class QueuePanel(Panel):
             form.addRow(title, field)
         self.filter = card(form, self.without_flawed)
         self.filter.hide()
-        stack(self.column, row(*self.buttons.values()), self.filter)
+        stack(self.column, row(*self.buttons.values()), self.filter, self.only_assigned)
         self.column.addWidget(self.frames, 1)
         stack(self.column, self.bar, self.progress)
         for signal in (
             self.first.returnPressed,
             self.last.returnPressed,
             self.without_flawed.clicked,
+            self.only_assigned.clicked,
         ):
             signal.connect(self._apply)
         self.frames.chosen.connect(self._go_to)
         self._shown: Choice | None = None
-        follow(state.summoned, self._summon)
 
     def _go_to(self, place: int) -> None:
         session = self.state.open_session
@@ -86,15 +76,6 @@ class QueuePanel(Panel):
     def _check(self) -> None:
         self.state.attempt(lambda: self._survey(images=True))
 
-    def _summon(self, name: str) -> None:
-        if name == "Gallery":
-            self.open_gallery()
-
-    def open_gallery(self) -> None:
-        left = self.findChild(GalleryWindow)
-        if not (left and left.come_back()):
-            self.state.attempt(lambda: GalleryWindow(self.state, self).show())
-
     def _choice(self) -> Choice:
         def day(field: QLineEdit) -> date | None:
             return typed_time(field.text()).date() if field.text().strip() else None
@@ -106,6 +87,7 @@ class QueuePanel(Panel):
             first=day(self.first),
             last=day(self.last),
             without_flawed=self.without_flawed.isChecked(),
+            only_assigned=self.only_assigned.isChecked(),
             order=list(Order)[self.order.currentIndex()],
         )
 
@@ -149,6 +131,8 @@ class QueuePanel(Panel):
             self.last.clear()
             self.without_flawed.setChecked(False)
         self._shown = session.choice
+        self.only_assigned.setChecked(session.choice.only_assigned)
+        self.only_assigned.setVisible(bool(queue.assigned) or session.choice.only_assigned)
         self.frames.fill(
             len(names),
             lambda place: (names[place], captions.standing(session, names[place])),
