@@ -74,7 +74,7 @@ def train(
     )
     stop = threading.Event()
     if events:
-        threading.Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
+        _stop_when_input_closes(stop)
 
     run = Run(job)
     before = signal.signal(signal.SIGINT, lambda *_: stop.set())
@@ -86,9 +86,18 @@ def train(
 
 def _stop_when_input_closes(stop: threading.Event) -> None:
     """Input also closes when the parent dies, so no run outlives its window."""
-    while os.read(sys.stdin.fileno(), 1024):
-        pass
-    stop.set()
+    # On Windows each DLL that loads looks at standard input, and waits for a read of it to end.
+    # So the pipe is moved out of that place before it is read.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+
+    def wait() -> None:
+        while os.read(pipe, 1024):
+            pass
+        stop.set()
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _print_events(events: Iterable[Event]) -> None:

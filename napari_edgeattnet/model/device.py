@@ -1,16 +1,25 @@
 """Where the network runs, and at what precision."""
 
+import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 
 import torch
 
 from napari_edgeattnet.errors import InputError, cause_of
 
+# What a device raises when it fails; the last two if PyTorch was built without it.
+FAILURES = RuntimeError, AssertionError, ImportError
+
 
 @dataclass(frozen=True)
 class Device:
     torch_device: torch.device
     reason: str
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.torch_device.type != "cpu"
 
     @property
     def precision(self) -> torch.dtype:
@@ -28,7 +37,7 @@ class Device:
         return torch.cuda.mem_get_info(self.torch_device)[0] if is_cuda else 0
 
     def place[Network: torch.nn.Module](self, network: Network) -> Network:
-        network.to(self.torch_device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(self.torch_device, memory_format=layout_on(self.torch_device))  # type: ignore[call-overload]
         return network
 
     def autocast(self) -> torch.autocast:
@@ -36,27 +45,61 @@ class Device:
         return torch.autocast(self.torch_device.type, torch.bfloat16, enabled=mixed)
 
     def release_memory(self) -> None:
-        if self.torch_device.type != "cpu":
-            torch.get_device_module(self.torch_device).empty_cache()
+        if self.is_gpu:
+            with suppress(*FAILURES):  # a card that has failed may fail at this too
+                torch.get_device_module(self.torch_device).empty_cache()
+
+    def giving_way(self, error: Exception) -> Device:
+        """The CPU, to go on with after a GPU's error. An error of the CPU's own is raised again."""
+        if not self.is_gpu:
+            raise error
+        return _cpu_after(error)
 
     def __str__(self) -> str:
         return f"{str(self.torch_device).upper()} ({self.reason})"
 
 
+def layout_on(device: torch.device) -> torch.memory_format:
+    """Channels last is the faster, but on Apple GPUs it spoils batch norm's gradients.
+
+    That is PyTorch's issue 175189.
+    """
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last
+
+
 def choose_device(name: str | None = None) -> Device:
-    """The named device; by default CUDA, then MPS, then the CPU."""
+    """The named device; by default CUDA, then MPS, then the CPU, whichever can run a network."""
     if name not in (None, "auto"):
         try:
-            device = torch.device(str(name).lower())
-            torch.zeros(1, device=device).item()
-        except (RuntimeError, AssertionError, ImportError) as error:
-            cause = cause_of(error)[:80]
-            raise InputError(f"device {name}: not usable ({cause}); try cpu or auto") from error
-        return Device(device, "as asked")
-    if torch.cuda.is_available():
-        return Device(torch.device("cuda"), torch.cuda.get_device_name())
-    if torch.backends.mps.is_available():
-        return Device(torch.device("mps"), "Apple GPU")
+            return _tried(Device(torch.device(str(name).lower()), "as asked"))
+        except FAILURES as error:
+            raise InputError(
+                f"device {name}: not usable ({_briefly(error)}); try cpu or auto"
+            ) from error
+    try:
+        if torch.cuda.is_available():
+            return _tried(Device(torch.device("cuda"), torch.cuda.get_device_name()))
+        if torch.backends.mps.is_available():
+            return _tried(Device(torch.device("mps"), "Apple GPU"))
+    except FAILURES as error:
+        return _cpu_after(error)
     has_support = torch.backends.cuda.is_built() or torch.backends.mps.is_built()
     reason = "no GPU found" if has_support else "PyTorch is a CPU-only build"
     return Device(torch.device("cpu"), reason)
+
+
+def _tried(device: Device) -> Device:
+    """A card that is too old for this PyTorch is found, but runs nothing."""
+    ones = torch.ones((1, 1, 3, 3), device=device.torch_device, dtype=device.precision)
+    torch.nn.functional.conv2d(ones, ones).item()
+    return device
+
+
+def _cpu_after(error: Exception) -> Device:
+    is_full = "out of memory" in str(error)  # MPS has no exception class for this
+    reason = "ran out of memory" if is_full else f"failed: {_briefly(error)}"
+    return Device(torch.device("cpu"), f"the GPU {reason}")
+
+
+def _briefly(error: Exception) -> str:
+    return textwrap.shorten(cause_of(error), 80, placeholder="…")

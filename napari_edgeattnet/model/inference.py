@@ -15,11 +15,12 @@ from napari_edgeattnet.frames import Frame, Stages
 from napari_edgeattnet.model.blocks import Attention, DoubleConvolution
 from napari_edgeattnet.model.canvas import Canvas
 from napari_edgeattnet.model.card import PROPOSER, Card
-from napari_edgeattnet.model.device import Device, choose_device
+from napari_edgeattnet.model.device import FAILURES, Device, choose_device
 from napari_edgeattnet.model.library import model_path
 from napari_edgeattnet.model.network import Prediction, UNet
 from napari_edgeattnet.model.separate import Candidate, Separation
 from napari_edgeattnet.model.weights import Weights
+from napari_edgeattnet.tasks import on_device
 
 _loading = threading.Lock()
 
@@ -89,19 +90,8 @@ class Model:
         self.card = weights.card
         self._weights = weights
         weights.network.eval()
-        self._move_to(device)
-
-    def _move_to(self, device: Device) -> None:
         self.device = device
-        self.networks = {
-            name: _for_inference(self._weights[name], device) for name in self.card.networks
-        }
-
-    def network(self, name: str) -> UNet:
-        """The model's own network of that name, or else the shipped model's."""
-        if name not in self.networks:
-            self.networks[name] = _for_inference(Weights.read(model_path(None))[name], self.device)
-        return self.networks[name]
+        self._networks: dict[str, UNet] = {}  # on the device, from their first use
 
     def predict(self, stages: Stages) -> ModelOutput:
         canvas = Canvas.around_disk(stages.frame, self.card.preprocessing)
@@ -130,20 +120,32 @@ class Model:
         return torch.cat(shares).mean(dim=0).view(side, side).numpy() * side**2
 
     def run(self, name: str, planes: np.ndarray) -> Prediction:
-        """Run a network on (batch, channels, height, width), giving logits on the CPU."""
+        """Run a network on (batch, channels, height, width), giving logits on the CPU.
+
+        Two threads at once abort the process on an Apple GPU (PyTorch's issue 197805).
+        """
+        return (on_device(self._run) if self.device.is_gpu else self._run)(name, planes)
+
+    def _run(self, name: str, planes: np.ndarray) -> Prediction:
+        device = self.device
         try:
             with torch.inference_mode():
-                batch = torch.from_numpy(planes).to(self.device.torch_device, self.device.precision)
-                outputs = self.network(name)(batch)
+                batch = torch.from_numpy(planes).to(device.torch_device, device.precision)
+                outputs = self._network(name)(batch)
                 return Prediction._make(one if one is None else one.cpu() for one in outputs)
-        except RuntimeError as error:  # MPS has no exception class for this
-            if self.device.torch_device.type == "cpu" or "out of memory" not in str(error):
-                raise
-        exhausted = self.device
-        self._move_to(Device(torch.device("cpu"), "the GPU ran out of memory"))
-        exhausted.release_memory()
+        except FAILURES as error:
+            self._networks, self.device = {}, device.giving_way(error)
+        device.release_memory()
         logging.getLogger(__name__).warning("Going on with the %s.", self.device)
-        return self.run(name, planes)
+        return self._run(name, planes)
+
+    def _network(self, name: str) -> UNet:
+        """The model's own network of that name, or else the shipped model's."""
+        if name not in self._networks:
+            is_own = name in self.card.networks
+            weights = self._weights if is_own else Weights.read(model_path(None))
+            self._networks[name] = _for_inference(weights[name], self.device)
+        return self._networks[name]
 
 
 def _for_inference(network: UNet, device: Device) -> UNet:

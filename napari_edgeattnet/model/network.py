@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from napari_edgeattnet.model.blocks import Attention, DoubleConvolution, EdgeGuidedAttention
 from napari_edgeattnet.model.card import RARE, Architecture
+from napari_edgeattnet.model.device import layout_on
 
 
 class Prediction(NamedTuple):
@@ -54,7 +55,7 @@ class UNet(nn.Module):
     def encode(self, image: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The bottleneck's features; and the folded image, followed by each stage's."""
         features = functional.pixel_unshuffle(image, self.architecture.fold)
-        skips = [features := features.contiguous(memory_format=torch.channels_last)]
+        skips = [features := features.contiguous(memory_format=layout_on(image.device))]
         for stage in self.encoder:
             skips.append(stage(features))
             features = functional.max_pool2d(skips[-1], 2)

@@ -13,7 +13,7 @@ from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.evaluation import scores
 from napari_edgeattnet.files import write_atomically
 from napari_edgeattnet.model.card import HELPERS, UNTRAINED
-from napari_edgeattnet.model.device import choose_device
+from napari_edgeattnet.model.device import FAILURES, choose_device
 from napari_edgeattnet.model.library import model_path
 from napari_edgeattnet.model.weights import Weights, check_unused
 from napari_edgeattnet.training.checkpoint import restore_checkpoint, save_checkpoint
@@ -38,7 +38,7 @@ class Run:
         torch.manual_seed(job.recipe.seed)
         self._job, self._device = job, choose_device(job.device)
         self._old = Weights.read(model_path(job.start)) if job.start else None
-        self._new = copy.deepcopy(self._old) or Weights.untrained(UNTRAINED[job.architecture])
+        self._new, self._has_checkpoint = self._starting_weights(), False
         self._remarks: list[str] = []
         examples, self._unfinished = finished_examples(job.labels, job.images, self._remarks.append)
         card = self._new.card
@@ -60,6 +60,23 @@ class Run:
 
     def events(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Event]:
         """Train. The last event says where the model is."""
+        resumes = self._job.resume
+        while True:
+            device = self._device
+            try:
+                yield from self._events(should_stop, resumes)
+                return
+            except FAILURES as error:
+                self._device = device.giving_way(error)
+            finally:
+                device.release_memory()
+            # The weights were on the GPU, so the last checkpoint is all that is left of them.
+            self._new, resumes = self._starting_weights(), resumes or self._has_checkpoint
+
+    def _starting_weights(self) -> Weights:
+        return copy.deepcopy(self._old) or Weights.untrained(UNTRAINED[self._job.architecture])
+
+    def _events(self, should_stop: Callable[[], bool], resumes: bool) -> Iterator[Event]:
         job = self._job
         yield Started(
             device=str(self._device),
@@ -69,15 +86,10 @@ class Run:
             remarks=self._remarks,
         )
         names = self._networks_to_train()
-        try:
-            with Course(self._new, names, self._training, job.recipe, self._device) as course:
-                if job.resume:
-                    restore_checkpoint(job.checkpoint, course, self._identity)
-                yield from self._train(course, should_stop)
-        except torch.OutOfMemoryError as error:
-            raise InputError(f"the {self._device} ran out of memory; try --device cpu") from error
-        finally:
-            self._device.release_memory()
+        with Course(self._new, names, self._training, job.recipe, self._device) as course:
+            if resumes:
+                restore_checkpoint(job.checkpoint, course, self._identity)
+            yield from self._train(course, should_stop)
 
     def _networks_to_train(self) -> list[str]:
         """All that the model has. A model that is trained further first gets those it lacks."""
@@ -97,6 +109,7 @@ class Run:
             if is_stopping or int(course.progress * _CHECKS) > checked:
                 checked = int(course.progress * _CHECKS)
                 save_checkpoint(self._job.checkpoint, course, self._identity)
+                self._has_checkpoint = True
                 if self._held_back:
                     score = self._scores(self._new)
                     yield Validated(progress=course.progress, pq=score["pq"], dice=score["dice"])

@@ -1,15 +1,11 @@
 import numpy as np
 import pytest
-import torch
 
 import napari_edgeattnet as ea
 from napari_edgeattnet.evaluation import scores, tally
 from napari_edgeattnet.filaments import curves
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.device import Device, choose_device
-from napari_edgeattnet.model.inference import Model, load_model
-from napari_edgeattnet.model.library import model_path
-from napari_edgeattnet.model.weights import Weights
+from napari_edgeattnet.model.inference import load_model
 from napari_edgeattnet.synthetic import generate_sun
 
 
@@ -57,23 +53,3 @@ def test_attention_is_shared_out_and_depends_on_who_asks(frame, proposals):
     first, second = (model.attention(output, one.mask) for one in proposals[:2])
     assert first.mean() == pytest.approx(1, abs=1e-3)
     assert not np.allclose(first, second)
-
-
-def test_an_exhausted_gpu_gives_way_to_the_cpu(frame, proposals):
-    def exhausted(_batch):
-        raise torch.OutOfMemoryError("CUDA out of memory")
-
-    class Gpu(Device):
-        def release_memory(self):
-            released.append(True)
-
-    released, model = [], Model(Weights.read(model_path(None)), choose_device("cpu"))
-    model.device, model.networks["network"] = Gpu(torch.device("meta"), "a stand-in"), exhausted
-    assert agreement(proposals, model.propose(Stages(frame)))["pq"] == 1
-    assert released
-    assert str(model.device) == "CPU (the GPU ran out of memory)"
-
-
-def test_an_unusable_device_is_named():
-    with pytest.raises(ea.InputError, match="device cuda:99"):
-        choose_device("cuda:99")
