@@ -17,7 +17,7 @@ BEARINGS = {
     Chirality.RIGHT: "#FF7A1A",
     Chirality.UNIDENTIFIABLE: "#D8D8D8",
 }
-DISPUTED = "#00C896"
+DISPUTED = "#00A868"
 EDGE_MAP, PROBABILITY = "#00FFD0", "#5B5BFF"
 
 # In the docks, in either theme.
