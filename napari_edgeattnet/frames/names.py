@@ -99,3 +99,7 @@ def gong_site(name: str) -> str | None:
 def is_frame_file(path: Path) -> bool:
     # Hidden files include the "._" companions that macOS leaves on shared drives.
     return path.name.lower().endswith(SUFFIXES) and not path.name.startswith(".")
+
+
+def is_fits_file(path: Path) -> bool:
+    return is_frame_file(path) and path.name.lower().endswith(FITS_SUFFIXES)

@@ -1,4 +1,4 @@
-"""A frame among its neighbours in time: the loop, the source for carrying, and the tracks."""
+"""A frame among its neighbours in time: the loop and the tracks."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,11 +10,8 @@ import cv2
 import numpy as np
 
 from napari_edgeattnet.coco import Record
-from napari_edgeattnet.editing.analysis import analyse
-from napari_edgeattnet.editing.carrying import carried
 from napari_edgeattnet.editing.editor import Editor
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.files import stamp_of
 from napari_edgeattnet.frames import Frame, Stages, frame_name, read_frame
 from napari_edgeattnet.frames.names import is_frame_file, time_in_name
@@ -58,7 +55,7 @@ def loop(session: Session, editor: Editor) -> list[Still]:
         if len(stills) <= _LOOPED:
             with suppress(InputError):  # a spoiled neighbour is no reason to show none
                 is_listed = name in session.queue.headers
-                other = _frame(session.project, name) if is_listed else read_frame(files[name])
+                other = frame_of(session.project, name) if is_listed else read_frame(files[name])
                 stills.append(Still(name, offset, turned(other, editor.stages)))
     if len(stills) == 1:
         raise InputError(
@@ -79,35 +76,13 @@ def turned(other: Frame, onto: Stages) -> np.ndarray:
     return np.where(onto.on_disk, cv2.convertScaleAbs(flat * quiet_sun), frame.image)
 
 
-def _record(session: Session, name: str) -> Record | None:
+def shown_record(session: Session, name: str) -> Record | None:
     saved = session.project.load_shown(name, session.annotator, session.bookmark.blind)
     return saved.record if saved else None
 
 
-def _frame(project: Project, name: str) -> Frame:
+def frame_of(project: Project, name: str) -> Frame:
     return open_frame(project, name).frame
-
-
-def next_in_time(session: Session, editor: Editor) -> str:
-    offsets = nearest_in_time(editor.frame, session.queue.frames, LONGEST_GAP)
-    name = next((name for name in offsets if offsets[name] > timedelta()), None)
-    if name is None:
-        raise InputError(f"No frame follows this one within {LONGEST_GAP.days} days.")
-    return name
-
-
-def carried_into(session: Session, editor: Editor) -> tuple[str, Labels]:
-    """The latest finished frame before this one, and its labels refitted to this one."""
-    for name, offset in nearest_in_time(editor.frame, session.queue.frames, LONGEST_GAP).items():
-        record = _record(session, name) if offset < timedelta() else None
-        if record and record.state.is_finished:
-            earlier = _frame(session.project, name)
-            record.check_fits(earlier)
-            analysis = editor.analysis or analyse(
-                editor.stages, session.bookmark.model, session.device
-            )
-            return name, carried(record.labels, earlier, analysis)
-    raise InputError(f"No frame of the {LONGEST_GAP.days} days before this one is finished.")
 
 
 def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, list[TrackPoint]]:
@@ -118,7 +93,7 @@ def tracks_around(session: Session, frame: Frame, current: Record) -> dict[str, 
             if (
                 count < _TRACKED
                 and session.queue.headers[name]
-                and (record := _record(session, name))
+                and (record := shown_record(session, name))
             ):
                 seen += track_points(record, _viewpoint(session.project, name))
                 count += 1
@@ -141,4 +116,4 @@ def _viewpoint(project: Project, name: str) -> Viewpoint | None:
 
 @lru_cache(maxsize=64)
 def _known_viewpoint(project: Project, name: str, *_unless_changed: object) -> Viewpoint | None:
-    return Viewpoint.of(_frame(project, name))
+    return Viewpoint.of(frame_of(project, name))

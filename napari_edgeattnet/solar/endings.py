@@ -81,10 +81,14 @@ class Fate:
     def paths_at(self, time: datetime) -> list[np.ndarray]:
         return [rotated(path, time - self.time) for path in self.paths]
 
-    def confirmed(self, has_vanished: bool, by: str) -> Confirmation:
+    @property
+    def place(self) -> tuple[float, float]:
+        """The middle of its longest spine."""
         path = max(self.paths, key=len)
-        longitude, latitude = path[len(path) // 2].tolist()
-        return Confirmation(self.last[0].frame, (longitude, latitude), has_vanished, by)
+        return tuple(path[len(path) // 2].tolist())
+
+    def confirmed(self, has_vanished: bool, by: str) -> Confirmation:
+        return Confirmation(self.last[0].frame, self.place, has_vanished, by)
 
     def confirmation(self, said: Sequence[Confirmation]) -> Confirmation | None:
         """The latest that is about this filament."""

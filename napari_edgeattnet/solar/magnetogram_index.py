@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.frames.names import FITS_SUFFIXES
+from napari_edgeattnet.frames.names import is_fits_file
 from napari_edgeattnet.solar.field import Field
 from napari_edgeattnet.solar.magnetogram import (
     Heading,
@@ -70,10 +70,6 @@ class MagnetogramIndex:
         for kind in self._kinds:
             place = bisect.bisect(kind, time, key=_time)
             yield from kind[max(0, place - 1) : place + 1]
-
-
-def is_fits_file(file: Path) -> bool:
-    return file.name.lower().endswith(FITS_SUFFIXES) and not file.name.startswith(".")
 
 
 def _time(entry: tuple[Heading, object]) -> datetime:

@@ -19,6 +19,8 @@ BEARINGS = {
 }
 DISPUTED = "#00A868"
 EDGE_MAP, PROBABILITY = "#00FFD0", "#5B5BFF"
+POLARITIES = "#A23BF5 #00C878"  # negative and positive, which fade to clear between
+INVERSION, AXIAL = "#E8FFFF", "#00FFD0"
 
 # In the docks, in either theme.
 ACCENT = "#0072B2"

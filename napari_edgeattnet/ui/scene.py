@@ -2,6 +2,7 @@
 
 from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.ui import drawing, palette, versions
+from napari_edgeattnet.ui.commands import field
 from napari_edgeattnet.ui.drawing import Dash, Mark
 from napari_edgeattnet.ui.stages import EDGE_MAP, PROBABILITY
 from napari_edgeattnet.ui.state import WindowState
@@ -14,6 +15,7 @@ def marks(state: WindowState) -> list[Mark]:
     found: list[Mark] = [*drawing.guide(editor.frame.disk)] if view.has_guide else []
     if view.stage not in (EDGE_MAP, PROBABILITY):  # lines would lie on just what these show
         found += _filaments(state, editor)
+    found += field.marks(state, editor)
     found += [mark for group in state.marks.values() for mark in group]
     if view.has_numbers:
         found += [

@@ -29,7 +29,8 @@ class Stage(NamedTuple):
     name: str
     draw: Callable[[Editor], Picture | None]  # on a worker thread; None if there is nothing yet
     limits: tuple[float, float] = (0, 1)
-    colormap: str = "gray"  # one of napari's, or a "#RRGGBB" that fades to clear at the low limit
+    # One of napari's; or a "#RRGGBB" that fades to clear at the low limit, or two that do between.
+    colormap: str = "gray"
     opacity: float = 1
     # What, besides the frame, makes the picture out of date when it changes.
     depends_on: Callable[[Editor], object] = lambda editor: None

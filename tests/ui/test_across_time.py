@@ -3,7 +3,6 @@ import pytest
 from astropy.table import Table
 from qtpy.QtWidgets import QFileDialog
 
-from napari_edgeattnet.filaments import Decider
 from napari_edgeattnet.project import Project, add_files, import_records
 
 PATIENCE = 60_000
@@ -20,7 +19,7 @@ def observer(sit_down, turning, tmp_path):
 
 
 def test_measures_the_grid_and_the_loop(observer, qtbot):
-    sun, layers = observer.page("Sun"), observer.viewer.layers
+    sun, layers = observer.page("Sun").measuring, observer.viewer.layers
     observer.press("Down", "I", "T")
     qtbot.waitUntil(lambda: "Stonyhurst" in sun.measures.text(), timeout=PATIENCE)
     qtbot.waitUntil(lambda: len(observer.state.marks.get("grid", ())) > 10, timeout=PATIENCE)
@@ -33,28 +32,33 @@ def test_measures_the_grid_and_the_loop(observer, qtbot):
     assert layers["Frame"].data is observer.editor.frame.image
 
 
-def test_labels_are_carried_tracks_corrected_and_a_catalogue_made(
-    observer, qtbot, tmp_path, monkeypatch
-):
-    sun = observer.page("Sun")
+def test_tracks_are_corrected_and_a_catalogue_made(observer, qtbot, tmp_path, monkeypatch):
+    sun = observer.page("Sun").measuring
 
     def track_is(length):
         qtbot.waitUntil(lambda: sun.track.model().rowCount() == length, timeout=PATIENCE)
 
-    observer.press("Down", "M", "Y")
-    qtbot.waitUntil(lambda: "Carried 6" in observer.dock.message.text(), timeout=PATIENCE)
-    observer.press("Down")
-    assert observer.editor.selected.class_by is Decider.CARRIED
+    observer.press("Down", "M")
+    earlier = observer.editor.selected
+    observer.press("Right")
+    observer.editor.select(
+        min(
+            observer.filaments, key=lambda one: abs(one.spine.mean(0) - earlier.spine.mean(0)).sum()
+        )
+    )
     track_is(2)
     observer.press("Shift+M")
     track_is(1)
     observer.press("M", "1")
     qtbot.waitUntil(sun.warning.isVisible, timeout=PATIENCE)
+    sun.type.activated.emit(3)
     observer.press("Shift+D")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "c.ecsv"), ""))
     observer.choose("export_catalogue")
-    qtbot.waitUntil(lambda: "flips in 1" in observer.dock.message.text(), timeout=PATIENCE)
-    assert len(Table.read(tmp_path / "c.ecsv")) == 12
+    qtbot.waitUntil(lambda: "flips in" in observer.dock.message.text(), timeout=PATIENCE)
+    table = Table.read(tmp_path / "c.ecsv")
+    assert table["track_flips"][table["type"].filled("") == "quiescent"].tolist() == [True]
+    assert len(Table.read(tmp_path / "c-tracks.ecsv")) == len(set(table["track"]))
 
 
 def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tmp_path):
@@ -63,7 +67,7 @@ def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tm
         "20200606060500Lh.fits.fz": (tmp_path / "context.fits").read_bytes(),
         "20141022000034Lh.jpg": files[0].read_bytes(),
     }
-    observer.push(observer.page("Sun").buttons["Context"])
+    observer.choose("context")
     qtbot.waitUntil(lambda: "Fetched 1 frame" in observer.dock.message.text(), timeout=PATIENCE)
     assert len(list(observer.state.session.project.context.iterdir())) == 1
     dock = observer.host.show_dock("Fetch")

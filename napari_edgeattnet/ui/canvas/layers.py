@@ -278,7 +278,10 @@ def _new_layer(stage: Stage, pixels: np.ndarray) -> Layer:
         return Labels(pixels, name=stage.name, visible=False, opacity=stage.opacity, colormap=tint)
     colormap: object = stage.colormap
     if stage.colormap.startswith("#"):
-        colormap = Colormap([f"{stage.colormap}00", stage.colormap], name=stage.name.lower())
+        *low, high = stage.colormap.split()
+        colours = [*low, *(f"{one}00" for one in (*low, high)), high]
+        stops = [0, 0.499, 0.501, 1] if low else [0, 1]
+        colormap = Colormap(colours, controls=stops, name=stage.name.lower())
     return Image(
         pixels,
         name=stage.name,

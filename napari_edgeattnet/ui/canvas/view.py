@@ -16,6 +16,7 @@ from napari_edgeattnet.ui.canvas.painting import Projection
 from napari_edgeattnet.ui.canvas.panes import Panes
 from napari_edgeattnet.ui.canvas.toolbar import ContrastPanel, Notice, Toolbar
 from napari_edgeattnet.ui.canvas.versions import Versions
+from napari_edgeattnet.ui.commands import field
 from napari_edgeattnet.ui.keymap import Keymap
 from napari_edgeattnet.ui.pointer import Pointer
 from napari_edgeattnet.ui.stages import FRAME, STAGES
@@ -121,7 +122,7 @@ class Canvas(QObject):
             remark = "Keys and mouse are with another layer. Click a tool to go on labelling."
         elif stage is not FRAME and stage in STAGES and not state.panes:
             remark = f"{stage.name}: stage {STAGES.index(stage) + 1} of {len(STAGES)}"
-        text = "\n".join(filter(None, [warning, remark])) if editor else ""
+        text = "\n".join(filter(None, [warning, remark, field.caption(state)])) if editor else ""
         self.notice.tell(state.part(Keymap).worded(text), bool(warning))
         self.overlay.update()
 

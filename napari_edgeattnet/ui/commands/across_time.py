@@ -1,4 +1,4 @@
-"""The commands that need the Sun's coordinates: the grid, the loop, carrying and joining tracks."""
+"""The commands that need the Sun's coordinates: the grid, the loop and joining tracks."""
 
 from datetime import timedelta
 from functools import partial
@@ -8,7 +8,6 @@ import numpy as np
 
 from napari_edgeattnet.editing import commands
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Labels
 from napari_edgeattnet.frames.names import time_in_name
 from napari_edgeattnet.solar.tracks import track_key
 from napari_edgeattnet.tasks import Task
@@ -17,8 +16,8 @@ from napari_edgeattnet.ui.commands.viewing import show_stage
 from napari_edgeattnet.ui.drawing import Line
 from napari_edgeattnet.ui.stages import FRAME
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.wording import counted
-lazy from napari_edgeattnet.editing.carrying import take_carried
+lazy from napari_edgeattnet.archive.fetch import Fetch
+lazy from napari_edgeattnet.archive.period import Period
 lazy from napari_edgeattnet.review import timeline
 lazy from napari_edgeattnet.solar import Viewpoint
 
@@ -92,25 +91,17 @@ def toggle_loop(state: WindowState) -> str:
     return "Turning the nearest frames to match…"
 
 
-def carry(state: WindowState) -> None:
-    """From a finished frame into the next; on any other, from the last finished one."""
-    session = state.open_session
-    if state.open_editor.state.is_finished:
-        session.go_to(timeline.next_in_time(session, state.open_editor))
+def fetch_context(state: WindowState) -> None:
+    time, half = Viewpoint.required(state.open_editor.frame).time, timedelta(minutes=15)
+    period, folder = Period(time - half, time + half, half / 3), state.open_session.project.context
 
-    def begin() -> None:
-        editor = state.open_editor
+    def fetch() -> str:
+        fetched = Fetch(folder).period(period)
+        if fetched.failed:
+            raise InputError(f"{fetched} {fetched.failed[0]}")
+        return f"{fetched} <key:loop> loops through them; they stay out of the queue."
 
-        def take(found: tuple[str, Labels]) -> str | None:
-            if editor is not state.editor:
-                return None
-            session.wait()
-            return f"Carried {counted(take_carried(editor, found[1]), 'filament')} from {found[0]}."
-
-        title = "Carrying the labels forward"
-        state.tasks.start(lambda _: timeline.carried_into(session, editor), take, title=title)
-
-    state.attempt(begin)  # once that frame has been read
+    state.tasks.start(lambda _: fetch(), str, title="Fetching")
 
 
 def join_track(state: WindowState) -> str:

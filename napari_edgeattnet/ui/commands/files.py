@@ -13,8 +13,11 @@ from napari_edgeattnet.files import safe_name, user_folder, write_atomically
 from napari_edgeattnet.frames.names import SUFFIXES, is_frame_file
 from napari_edgeattnet.project import Project, export_project
 from napari_edgeattnet.project.exporting import FinishedWork
+from napari_edgeattnet.project.magnetograms import magnetogram_places
 from napari_edgeattnet.project.sources import Opened, open_paths
 from napari_edgeattnet.ui.state import WindowState
+lazy from napari_edgeattnet.project.confirmations import confirmations
+lazy from napari_edgeattnet.solar.magnetogram_index import MagnetogramIndex
 lazy from napari_edgeattnet.solar.publishing import publish
 lazy from napari_edgeattnet.synthetic import sample_folder
 
@@ -123,15 +126,17 @@ def export_catalogue(state: WindowState) -> None:
 
 
 def _catalogue(project: Project, only_approved: bool, path: Path) -> str:
-    records = FinishedWork(project, only_approved).records()
-    errors: list[InputError] = []
+    errors, places = list[InputError](), magnetogram_places(project)
     published = publish(
-        records,
+        FinishedWork(project, only_approved).records(),
         Images(project.frames()),
         path,
         errors.append,
         path.with_name(f"{path.stem}-figures"),
+        magnetograms=MagnetogramIndex(places, errors.append) if places else None,
+        tracks=path.with_stem(f"{path.stem}-tracks"),
+        confirmations=confirmations(project),
     )
     if remarks := [*map(str, errors), *published.remarks]:
-        raise InputError(f"{published.headline} {remarks[0]}, so it has pixel measures only.")
-    return f"{published.headline} Its figures lie beside it."
+        raise InputError(f"{published.headline} Some rows lack values: {remarks[0]}.")
+    return f"{published.headline} Its tracks and figures lie beside it."

@@ -7,7 +7,17 @@ from functools import partial
 from napari_edgeattnet.editing import commands as edit
 from napari_edgeattnet.editing import stepping
 from napari_edgeattnet.filaments import Chirality
-from napari_edgeattnet.ui.commands import across_time, files, labelling, lesson, teamwork, viewing
+from napari_edgeattnet.ui.commands import (
+    across_time,
+    disappearances,
+    field,
+    files,
+    labelling,
+    lesson,
+    remarks,
+    teamwork,
+    viewing,
+)
 from napari_edgeattnet.ui.commands.command import Command, Needs
 from napari_edgeattnet.ui.stages import STAGES
 from napari_edgeattnet.ui.state import Tool, WindowState
@@ -203,7 +213,25 @@ MENUS: dict[str, list[list[Command]]] = {
                is_on=across_time.has_grid),
         _frame("loop", "T", "Loop through the nearest frames", across_time.toggle_loop,
                is_on=across_time.is_looping),
-        _frame("carry", "Y", "Carry finished labels forward", across_time.carry),
+        _frame("context", "", "Fetch the half hour around this frame", across_time.fetch_context),
+    ], [
+        _frame("field", "Shift+I", "Magnetic field", field.toggle,
+               "Polarity, inversion lines and each filament's axial field", is_on=field.is_on),
+        _frame("fetch_field", "", "Fetch this frame's magnetogram", field.fetch),
+        _project("open_field", "", "Open magnetograms…", field.open_files),
+        _project("open_fields", "", "Open a folder of magnetograms…", field.open_folder),
+    ], [
+        _filament("type", "'", "Next type", remarks.next_type,
+                  "Active region, intermediate, quiescent or polar crown"),
+        _filament("basis", "Shift+O", "Next basis of the class", remarks.next_basis,
+                  "What you read the chirality from"),
+        _filament("note", ";", "Note…", remarks.write_note),
+    ], [
+        _project("disappearances", "Shift+T", "Disappearances", disappearances.toggle,
+                 "Lists the filaments that vanish, before and after", is_on=disappearances.is_open),
+        _project("vanished", "Y", "Yes, it has vanished", _call(disappearances.answer, True)),
+        _project("still_there", "Shift+Y", "No, it is still there",
+                 _call(disappearances.answer, False)),
     ], [
         _filament("join_track", "M", "Join a track", across_time.join_track,
                   "Here, and then on the same filament in a later frame"),

@@ -1,19 +1,31 @@
-"""The Sun tab: positions and sizes, the grid, and the frames around this one in time."""
+"""The Sun tab: a filament's place, size, field and track; or else the disappearances."""
 
-from datetime import timedelta
+import html
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from qtpy.QtWidgets import QComboBox
 
-from napari_edgeattnet.archive.period import Period
 from napari_edgeattnet.editing import Editor
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, curves
 from napari_edgeattnet.review import Session, timeline
 from napari_edgeattnet.solar import Measures, TrackPoint, Viewpoint, flips, measure
+from napari_edgeattnet.ui.commands import disappearances, field, remarks
+from napari_edgeattnet.ui.docks.disappearances import DisappearancesPanel
 from napari_edgeattnet.ui.docks.panel import Panel
 from napari_edgeattnet.ui.state import WindowState
-from napari_edgeattnet.ui.widgets import WARNING_STYLE, Table, button, follow, label, row
-lazy from napari_edgeattnet.archive.fetch import Fetch
+from napari_edgeattnet.ui.widgets import (
+    WARNING_STYLE,
+    Table,
+    card,
+    choices,
+    follow,
+    label,
+    row,
+    stack,
+)
+from napari_edgeattnet.wording import position
 
 _TASK = "measures"
 Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[TrackPoint]]]
@@ -22,26 +34,68 @@ Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[TrackPoin
 class SunPanel(Panel):
     def __init__(self, state: WindowState) -> None:
         super().__init__(state)
-        self.frame, self.cursor_place, self.measures = label(), label(), label()
+        self.measuring, self.disappearances = MeasuresPanel(state), DisappearancesPanel(state)
+        stack(self.column, self.measuring, self.disappearances)
+
+    def show_session(self, session: Session) -> None:
+        is_open = disappearances.is_open(self.state)
+        self.measuring.setVisible(not is_open)
+        self.disappearances.setVisible(is_open)
+
+
+class MeasuresPanel(Panel):
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
+        self.frame, self.cursor_place = label(role="quiet"), label(role="quiet")
+        self.measures, self.field, self.note = label(), label(), label(role="quiet")
+        self.note.setWordWrap(False)
+        self.type = self._choices("No type", remarks.TYPES, remarks.set_type, "Its type")
+        self.basis = self._choices(
+            "No basis", remarks.BASES, remarks.set_basis, "Its class's basis"
+        )
         self.track = Table({"Its track": 0, "Class": 60, "Decided": 66})
         self.warning = label("This track's chirality flips.", WARNING_STYLE)
-        self.measures.setMinimumHeight(6 * self.fontMetrics().lineSpacing())
-        for widget in (self.frame, self.cursor_place, self.measures):
-            self.column.addWidget(widget)
-        self.column.addWidget(self.track, 1)
-        self.column.addWidget(self.warning)
         key = self.command
-        self.column.addLayout(row(key("join_track", "Join"), key("new_track", "New track")))
-        self.column.addLayout(row(key("grid", "Grid"), key("loop", "Loop"), key("carry", "Carry")))
-        self.buttons["Context"] = button(
-            "Fetch the half hour around this frame", lambda: state.attempt(self._fetch_context)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        said = row(self.type, self.basis), row(key("note", "Note"), self.note)
+        said[1].setStretch(1, 1)
+        stack(self.column, self.frame, self.cursor_place, card(self.measures, self.field, *said))
+        self.column.addWidget(self.track, 1)
+        stack(
+            self.column,
+            self.warning,
+            row(key("join_track", "Join"), key("new_track", "New track")),
+            row(key("grid", "Grid"), key("loop", "Loop"), key("field", "Field")),
+            key("disappearances"),
         )
-        self.column.addWidget(self.buttons["Context"])
         self._findings: Findings = None, {}, {}
         self._asked: tuple[object, ...] = ()
         self._seen: list[TrackPoint] = []
         self.track.chosen.connect(self._visit)
         follow(state.pointed, self._show_cursor)
+
+    def _choices[Word](
+        self,
+        nothing: str,
+        words: Sequence[Word],
+        choose: Callable[[WindowState, Word], str],
+        hint: str,
+    ) -> QComboBox:
+        state, texts = self.state, [str(word or nothing).capitalize() for word in words]
+        made = choices(texts, lambda place: state.attempt(lambda: choose(state, words[place])))
+        made.setToolTip(hint)
+        return made
+
+    def _show_remarks(self, selected: Filament | None) -> None:
+        self.field.setText(field.about(self.state, selected))
+        self.field.setVisible(bool(self.field.text()))
+        self.type.setCurrentIndex(remarks.TYPES.index(selected.type if selected else None))
+        self.basis.setCurrentIndex(remarks.BASES.index(selected.basis if selected else None))
+        self.type.setEnabled(selected is not None)
+        self.basis.setEnabled(selected is not None)
+        note = selected.note if selected else ""
+        self.note.setText(" ".join(note.split()))
+        self.note.setToolTip(note and f"<p>{html.escape(note)}</p>")
 
     def show_session(self, session: Session) -> None:
         editor = session.editor
@@ -55,6 +109,7 @@ class SunPanel(Panel):
             if selected
             else "Select a filament to measure it."
         )
+        self._show_remarks(selected)
         seen = self._seen = tracks.get(selected.id, []) if selected else []
         blind = self.state.is_blind
         current = next(
@@ -103,8 +158,7 @@ class SunPanel(Panel):
         if self.isVisible():
             viewpoint, text = self._findings[0], "Cursor: x {:.0f}, y {:.0f}".format(*point)
             if viewpoint and viewpoint.disk.radial(point) < 1:
-                longitude, latitude = viewpoint.places(point[None])[0]
-                text += f"; {_position(latitude, longitude)}"
+                text += f"; {position(*viewpoint.places(point[None])[0])}"
             self.cursor_place.setText(text)
 
     def _visit(self, place: int) -> None:
@@ -112,26 +166,6 @@ class SunPanel(Panel):
         state = self.state
         state.attempt(lambda: state.open_session.go_to(one.frame))
         state.attempt(lambda: state.visit(Editor.select, state.open_editor.labels.find(one.id)))
-
-    def _fetch_context(self) -> None:
-        time = Viewpoint.required(self.state.open_editor.frame).time
-        period = Period(
-            time - timedelta(minutes=15), time + timedelta(minutes=15), timedelta(minutes=5)
-        )
-        folder = self.state.open_session.project.context
-
-        def fetch() -> str:
-            fetched = Fetch(folder).period(period)
-            if fetched.failed:
-                raise InputError(f"{fetched} {fetched.failed[0]}")
-            return f"{fetched} <key:loop> loops through them; they stay out of the queue."
-
-        self.state.tasks.start(lambda _: fetch(), str, title="Fetching")
-
-
-def _position(latitude: float, longitude: float) -> str:
-    pole, side = "S" if latitude < 0 else "N", "E" if longitude < 0 else "W"
-    return f"{abs(latitude):.1f}° {pole}, {abs(longitude):.1f}° {side}"
 
 
 def _about_frame(editor: Editor) -> str:
@@ -150,7 +184,7 @@ def _about_filament(filament: Filament, found: Measures | None) -> str:
     if found is None:
         return pixels
     lines = [
-        f"Stonyhurst: {_position(found.latitude, found.longitude)}",
+        f"Stonyhurst: {position(found.longitude, found.latitude)}",
         f"Carrington longitude: {found.carrington_longitude:.1f}°",
         f"Length {found.length:.0f} Mm, area {found.area:.0f} Mm²",
         f"Tilt {found.tilt:+.0f}°, μ {found.mu:.2f}",
