@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-parts = ["speed_python", "speed_commands", "speed_window", "speed_gpu"]
+parts = ["speed_python", "speed_commands", "speed_window", "speed_field", "speed_gpu"]
 for part in parts + ["scale", "memory"] * ("--long" in sys.argv):
     print(f"\n{part}", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{part}.py")], check=True)

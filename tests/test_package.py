@@ -1,14 +1,23 @@
 """These also run against the built wheel, installed outside the checkout."""
 
 import re
+import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import npe2
+import numpy as np
+import pytest
+import sunpy.data.test
+import sunpy.map
+from matplotlib import pyplot
 
 import napari_edgeattnet as ea
+from napari_edgeattnet.coco import read_records, write_records
 from napari_edgeattnet.model.library import model_path
+from napari_edgeattnet.synthetic.magnetogram import field_under, gong_disk
 
 
 def imported_by(code):
@@ -48,9 +57,29 @@ def test_a_real_frame_is_segmented(data):
     assert all(one.to_mask().shape == frame.shape and len(one.spine) > 1 for one in filaments)
 
 
-def test_the_python_page_runs(files):
+def test_the_python_page_runs(files, labels_file, sun, tmp_path):
     page = (Path(__file__).parents[1] / "docs" / "python.md").read_text("utf-8")
-    names = {"path": files[0]}
+    shutil.copy(files[0], tmp_path)
+    time = datetime(2020, 1, 1, 12)
+    (tmp_path / "magnetograms").mkdir()
+    gong_disk(field_under(sun), time).writeto(magnetogram := tmp_path / "magnetograms/disk.fits")
+    aia = sunpy.map.Map(Path(sunpy.data.test.__file__).with_name("aia_171_level1.fits"))
+    view = ea.read_frame(files[0]).to_map().meta
+    cards = {key: view[key] for key in ("date-obs", "hgln_obs", "hglt_obs", "dsun_obs")}
+    cards = {key: value for key, value in aia.meta.items() if not key.startswith("hae")} | cards
+    names = {"path": files[0], "folder": tmp_path, "magnetogram_path": magnetogram}
+    names |= {
+        "aia_path": (aia.data, cards | {"t_obs": time.isoformat()}),
+        "labels_path": tmp_path / "labels.json",
+    }
+    write_records(read_records(labels_file)[:1], names["labels_path"])
+    pyplot.switch_backend("agg")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["accepted"].marked_barbs
     assert names["traced"].mask.iou(names["described"].mask) > 0.7
+    assert names["axes"].lines[-1].get_xydata()[:, 1] == pytest.approx(
+        names["spine"].Ty.deg, abs=1e-3
+    )
+    assert np.nanmedian(names["sound"]["pil_distance"].value) < 1
+    assert (len(names["theirs"]), len(names["vanished"])) == (6, 0)
+    pyplot.close("all")

@@ -5,7 +5,6 @@ from datetime import date, datetime, time, timedelta
 
 from napari_edgeattnet.frames.names import SITE_LETTERS, magnetogram_time
 
-FOLDER = "magnetograms"  # within the folder of the frames
 KINDS = "zqa", "bqa"  # the first has its zero point corrected
 _DAY = timedelta(days=1)
 

@@ -8,10 +8,10 @@ import typer
 from napari_edgeattnet.cli.terminal import complain, progress_bar, tell
 from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.archive.fetch import Fetch
-lazy from napari_edgeattnet.archive.magnetograms import FOLDER
 lazy from napari_edgeattnet.archive.period import Period
 lazy from napari_edgeattnet.coco import read_records
 lazy from napari_edgeattnet.frames import gong_time
+lazy from napari_edgeattnet.frames.finding import MAGNETOGRAM_FOLDER
 
 
 def fetch(
@@ -50,7 +50,9 @@ def fetch(
         results = [run.period(period) if period else run.named(names)]
         if magnetograms and (files := results[0].new + results[0].present):
             times = filter(None, (gong_time(file.name) for file in files))
-            results.append(Fetch(output / FOLDER, on_progress=advance).magnetograms(times))
+            results.append(
+                Fetch(output / MAGNETOGRAM_FOLDER, on_progress=advance).magnetograms(times)
+            )
     for fetched in results:
         for error in fetched.failed:
             complain(error)

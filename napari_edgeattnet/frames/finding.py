@@ -12,13 +12,13 @@ from napari_edgeattnet.frames.names import (
     family_of,
     frame_name,
     is_frame_file,
-    magnetogram_time,
     time_in_name,
 )
 from napari_edgeattnet.frames.upload_names import ROBOFLOW_TAG, earlier_names, name_key
 from napari_edgeattnet.wording import counted
 
 MASK_FOLDERS = ("classes", "filaments")  # side by side, they are a PNG export
+MAGNETOGRAM_FOLDER = "magnetograms"  # where `fetch` keeps them, within the frames' folder
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "__pycache__"}
 MOST_READ = 32  # files for one purpose on opening a folder, however many it holds
 
@@ -63,11 +63,10 @@ def _walk(top: Path, passed: PassedOver) -> Iterator[Path]:
         hidden = {one for one in subfolders if one.startswith(".") or one in _SYSTEM_FOLDERS}
         masks = set(MASK_FOLDERS) if set(MASK_FOLDERS) <= set(subfolders) else set()
         passed += Counter({"hidden folder": len(hidden), "PNG export": bool(masks)})
-        wanted = set(subfolders) - hidden - masks
+        passed += Counter({"magnetogram folder": subfolders.count(MAGNETOGRAM_FOLDER)})
+        wanted = set(subfolders) - hidden - masks - {MAGNETOGRAM_FOLDER}
         subfolders[:] = sorted(wanted, key=lambda one: ((folder / one).is_symlink(), one))
-        magnetograms = set(filter(magnetogram_time, names))  # which `fetch` keeps with the frames
-        passed += Counter(magnetogram=len(magnetograms))
-        files = (folder / name for name in names if name not in magnetograms)
+        files = (folder / name for name in names)
         yield from (file for file in files if is_frame_file(file) and file.is_file())
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,7 @@ class Sky:
 
     @cached_property
     def helioprojective(self) -> Any:
-        with offline():
-            earth = get_earth(self.time)
-        return Helioprojective(observer=earth, obstime=earth.obstime)
+        return _from_earth(self.time)
 
     @cached_property
     def _to_degrees(self) -> np.ndarray:
@@ -68,3 +66,10 @@ class Sky:
             cards |= {f"CRPIX{i}": at / step + 0.5, f"CRVAL{i}": 0.0}
             cards |= {f"PC{i}_{j}": matrix[i - 1, j - 1] / scale for j in (1, 2)}
         return fits.Header(cards)
+
+
+@lru_cache(16)
+def _from_earth(time: datetime) -> Any:
+    with offline():
+        earth = get_earth(time)
+    return Helioprojective(observer=earth, obstime=earth.obstime)

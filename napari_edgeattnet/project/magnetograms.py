@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from napari_edgeattnet.archive.magnetograms import FOLDER
 from napari_edgeattnet.files import safe_name
+from napari_edgeattnet.frames.finding import MAGNETOGRAM_FOLDER
 from napari_edgeattnet.frames.names import is_fits_file
 from napari_edgeattnet.project.folder import Project
 from napari_edgeattnet.project.schema import Location, Stored
@@ -16,7 +16,7 @@ class _Link(Stored, Location):
 
 
 def fetched_magnetograms(project: Project) -> Path:
-    return project.folder / FOLDER
+    return project.folder / MAGNETOGRAM_FOLDER
 
 
 def link_magnetograms(project: Project, paths: Iterable[Path]) -> None:
@@ -30,7 +30,7 @@ def magnetogram_places(project: Project) -> list[Path]:
     """The files and folders that may hold some, and are there."""
     own = fetched_magnetograms(project)
     homes = {file.parent for files in project.frames().values() for file in files}
-    folders = [own, *sorted(home / FOLDER for home in homes)]
+    folders = [own, *sorted(home / MAGNETOGRAM_FOLDER for home in homes)]
     places = [one for one in folders if any(map(is_fits_file, one.glob("*")))]
     for link in filter(None, map(_Link.read, sorted(own.glob("[!.]*.json")))):
         ways = Path(os.path.normpath(own / link.relative)), Path(link.absolute)

@@ -25,11 +25,12 @@ from napari_edgeattnet.solar.tracks import LONGEST_GAP
 
 
 class BeforeAndAfter(NamedTuple):
-    """Both in the earlier frame's pixels."""
+    """Both are flattened, and in the earlier frame's pixels."""
 
-    before: Stages
+    before: np.ndarray
     after: np.ndarray
     spines: list[np.ndarray]
+    scale: float  # of that frame's disk
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Disappearance:
         return sum(one.length for one in self.fate.last)
 
     def pictures(self) -> BeforeAndAfter:
-        before = Stages(frame_of(self.project, self.fate.last[0].frame))
-        spines = list(map(Viewpoint.required(before.frame).pixels, self.fate.paths))
-        return BeforeAndAfter(before, turned(self.gone_in.read(), before), spines)
+        frame = frame_of(self.project, self.fate.last[0].frame)
+        spines = list(map(Viewpoint.required(frame).pixels, self.fate.paths))
+        after = turned(self.gone_in.read(), frame)
+        return BeforeAndAfter(Stages(frame).flattened, after, spines, frame.disk.scale)
 
     def judged(self, has_vanished: bool, by: str) -> Disappearance:
         """With a person's word, which is saved."""

@@ -56,7 +56,9 @@ def loop(session: Session, editor: Editor) -> list[Still]:
             with suppress(InputError):  # a spoiled neighbour is no reason to show none
                 is_listed = name in session.queue.headers
                 other = frame_of(session.project, name) if is_listed else read_frame(files[name])
-                stills.append(Still(name, offset, turned(other, editor.stages)))
+                stills.append(
+                    Still(name, offset, _lit_like(editor.stages, turned(other, editor.frame)))
+                )
     if len(stills) == 1:
         raise InputError(
             f"No other frame is within {LONGEST_GAP.days} days. Fetch some from the Sun tab."
@@ -64,14 +66,18 @@ def loop(session: Session, editor: Editor) -> list[Still]:
     return sorted(stills, key=lambda still: still.offset)
 
 
-def turned(other: Frame, onto: Stages) -> np.ndarray:
-    frame = onto.frame
+def turned(other: Frame, frame: Frame) -> np.ndarray:
+    """The other frame, flattened, as the Sun's rotation brings it into this one's pixels."""
     y, x = (np.indices([-(-side // _STEP) for side in frame.shape]) + 0.5) * _STEP
     points = np.column_stack([x.ravel(), y.ravel()])
     sources = Viewpoint.required(frame).followed_to(Viewpoint.required(other), points) - 0.5
     coarse = np.nan_to_num(sources, nan=-1e6).astype(np.float32).reshape(*x.shape, 2)
     fine = cv2.resize(coarse, None, fx=_STEP, fy=_STEP)[: frame.shape[0], : frame.shape[1]]
-    flat = cv2.remap(Stages(other).flattened, fine, None, cv2.INTER_LINEAR)
+    return cv2.remap(Stages(other).flattened, fine, None, cv2.INTER_LINEAR)
+
+
+def _lit_like(onto: Stages, flat: np.ndarray) -> np.ndarray:
+    frame = onto.frame
     quiet_sun = frame.image / np.maximum(onto.flattened, np.float32(1e-3))
     return np.where(onto.on_disk, cv2.convertScaleAbs(flat * quiet_sun), frame.image)
 

@@ -25,7 +25,7 @@ from napari_edgeattnet.frames.fits import opened
 from napari_edgeattnet.frames.names import PICTURE_SUFFIXES
 from napari_edgeattnet.frames.pictures import check_size
 from napari_edgeattnet.solar import magnetic_headers as headers
-from napari_edgeattnet.solar.viewpoint import ROTATION, Viewpoint, directions, rotated
+from napari_edgeattnet.solar.viewpoint import ROTATION, Viewpoint, directions, places_at, rotated
 
 OLDEST_DISK = timedelta(days=7)  # by then half of what it showed has set
 _OBSERVER = ("DATE-OBS", "HGLN_OBS", "HGLT_OBS", "DSUN_OBS", "RSUN_REF")
@@ -129,15 +129,19 @@ class Magnetogram(Heading):
 
         A view along the line of sight is divided by mu, as if the field were vertical.
         """
-        grid = headers.carrington_header(180, (180.5, 90.5), (1, 1), "CAR")
+        # Of a view, only the side that it shows is worked out.
+        middle = 180 if self.is_synoptic else round(places_at(self._telescope)[0])
+        width = 360 if self.is_synoptic else 180
+        grid = headers.carrington_header(middle % 360, ((width + 1) / 2, 90.5), (1, 1), "CAR")
         grid.update({key: self._own_view[key] for key in _OBSERVER})
-        gauss = self._reprojected(grid, (180, 360), 1)
+        gauss = self._reprojected(grid, (180, width), 1)
         if self.is_synoptic:
             return gauss
-        latitude, longitude = np.indices(gauss.shape).reshape(2, -1) + np.array([[-89.5], [0.5]])
-        mu = self.mu(np.column_stack([longitude, latitude])).reshape(gauss.shape)
+        latitude, longitude = np.mgrid[-89.5:90, middle - 89.5 : middle + 90]
+        mu = self.mu(np.column_stack([longitude.ravel(), latitude.ravel()])).reshape(gauss.shape)
         is_disk = self.header["CTYPE1"].startswith("HPLN")
-        return gauss / np.where(mu > least_mu, mu if is_disk else 1, np.nan)
+        gauss /= np.where(mu > least_mu, mu if is_disk else 1, np.nan)
+        return np.roll(np.hstack([gauss, np.full_like(gauss, np.nan)]), middle - 90, axis=1)
 
     def places_of(self, places: np.ndarray, view: Viewpoint) -> np.ndarray:
         """The Carrington longitude and latitude on this map of a frame's places."""

@@ -31,8 +31,11 @@ def table_of(rows: Sequence[dict[str, Any]], columns: Columns, meta: dict[str, A
 
 
 def with_quantities(table: Table) -> QTable:
-    """As astropy would read it from a file: only a column that lacks values is masked."""
-    columns = [one if one.mask.any() else Column(one.filled()) for one in table.itercols()]
+    """Numbers are masked only where some are lacking, since few functions take masked ones."""
+    columns = [
+        one if one.dtype.kind == "U" or one.mask.any() else Column(one.filled())
+        for one in table.itercols()
+    ]
     return QTable(columns, meta=table.meta)
 
 

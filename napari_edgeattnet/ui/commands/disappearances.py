@@ -1,6 +1,6 @@
 """Going through the filaments that vanished, before and after side by side."""
 
-import numpy as np
+import cv2
 
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Box, Mask
@@ -12,6 +12,7 @@ from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.review.disappearances import Disappearance, find_disappearances
 
 _SEARCH, _PICTURES = "disappearances", "panes"  # the keys of the tasks
+_LIMITS = 0.62, 1.3  # of the quiet Sun's brightness
 _MARGIN = 35  # GONG pixels between a spine and the dots around it
 
 
@@ -44,13 +45,8 @@ class Disappearances:
 
 
 def _panes(case: Disappearance) -> tuple[list[Pane], Box]:
-    before, after, spines = case.pictures()
-    image, margin = before.frame.image, _MARGIN * before.frame.disk.scale
-    around = Mask.union(Mask.of_stroke(spine, 2 * margin) for spine in spines)
-    box = around.box.grown(margin)
-    low, middle = np.percentile(box.cut(image)[box.cut(before.on_disk)], [0.1, 50])
-    span = 2.2 * max(middle - low, 10)
-    shades = np.clip((np.arange(256) - middle) / span * 255 + 145, 0, 255).astype(np.uint8)
+    *pictures, spines, scale = case.pictures()
+    around = Mask.union(Mask.of_stroke(spine, 2 * _MARGIN * scale) for spine in spines)
     dots = tuple(
         drawing.Line(ring, palette.PENDING, 1, drawing.Dash.DOTTED) for ring in drawing.rim(around)
     )
@@ -58,8 +54,10 @@ def _panes(case: Disappearance) -> tuple[list[Pane], Box]:
         f"Before: {case.fate.time:%Y-%m-%d %H:%M}",
         f"After: {case.gone_in.time:%Y-%m-%d %H:%M}, turned back with the Sun",
     )
-    pictures = zip(titles, (image, after), strict=True)
-    return [Pane(title, shades[picture], None, dots) for title, picture in pictures], box
+    low, high = _LIMITS
+    greys = (cv2.convertScaleAbs((one - low).clip(0), alpha=255 / (high - low)) for one in pictures)
+    panes = [Pane(title, grey, None, dots) for title, grey in zip(titles, greys, strict=True)]
+    return panes, around.box
 
 
 def is_open(state: WindowState) -> bool:

@@ -69,10 +69,10 @@ class MagneticField:
                 self._picture("polarity"),
                 (-_FULL_TINT, _FULL_TINT),
                 palette.POLARITIES,
-                0.4,
+                0.3,
                 self._source,
             ),
-            Stage(LINES, self._picture("lines"), (0, 255), palette.INVERSION, 0.7, self._source),
+            Stage(LINES, self._picture("lines"), (0, 255), palette.INVERSION, 0.5, self._source),
         ]
         state.frame_changed.connect(self.renew)
         state.changed.connect(self._follow_spines)

@@ -25,7 +25,7 @@ from napari_edgeattnet.ui.widgets import (
     row,
     stack,
 )
-from napari_edgeattnet.wording import position
+from napari_edgeattnet.wording import counted, position
 
 _TASK = "measures"
 Findings = tuple[Viewpoint | None, dict[str, Measures], dict[str, list[TrackPoint]]]
@@ -48,6 +48,7 @@ class MeasuresPanel(Panel):
         super().__init__(state)
         self.frame, self.cursor_place = label(role="quiet"), label(role="quiet")
         self.measures, self.field, self.note = label(), label(), label(role="quiet")
+        self.measures.setToolTip("The height above the surface is taken as zero.")
         self.note.setWordWrap(False)
         self.type = self._choices("No type", remarks.TYPES, remarks.set_type, "Its type")
         self.basis = self._choices(
@@ -173,14 +174,12 @@ def _about_frame(editor: Editor) -> str:
         time = Viewpoint.required(editor.frame).time
     except InputError as error:
         return f"{error}."
-    return f"{time:%Y-%m-%d %H:%M:%S} UTC. Heights are taken as zero."
+    return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _about_filament(filament: Filament, found: Measures | None) -> str:
-    length = curves.length(filament.spine)
-    pixels = (
-        f"In pixels: length {length:.0f}, area {filament.mask.area}; barbs: {len(filament.barbs)}"
-    )
+    length, barbs = curves.length(filament.spine), counted(len(filament.barbs), "barb")
+    pixels = f"{length:.0f} px long, area {filament.mask.area} px, {barbs}"
     if found is None:
         return pixels
     lines = [
