@@ -4,6 +4,7 @@ import numpy as np
 
 from napari_edgeattnet.filaments import Barb, Filament, Mask
 from napari_edgeattnet.frames import Stages
+from napari_edgeattnet.model.preloading import preload_torch
 from napari_edgeattnet.tasks import on_device
 lazy from napari_edgeattnet.model.inference import Model, ModelOutput, load_model
 lazy from napari_edgeattnet.model.suggest import barbs_to_offer
@@ -40,6 +41,7 @@ class Analysis:
 
 @on_device
 def _predict(stages: Stages, model: str | None, device: str | None) -> tuple[Model, ModelOutput]:
+    preload_torch()
     loaded = load_model(model, device)
     return loaded, loaded.predict(stages)
 

@@ -3,6 +3,7 @@
 In one process the two would take turns at the interpreter. This module imports neither.
 """
 
+import gc
 import os
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context
@@ -35,6 +36,7 @@ class HeadStart:
 
 
 def _warm_up() -> None:
+    gc.disable()  # the process is soon killed
     load_model(None, "cpu")
 
 

@@ -39,6 +39,7 @@ class Line(NamedTuple):
     width: float = 1.4  # on the screen
     dash: Dash = Dash.SOLID
     is_edged: bool = True  # with a dark edge, which keeps it apart from other lines
+    least_zoom: float = 0  # screen pixels to a frame pixel, below which it is left out
 
 
 class Tag(NamedTuple):
@@ -49,7 +50,7 @@ class Tag(NamedTuple):
     colour: str
     away: tuple[float, float] = (0, -1)  # the side of the point that it lies on
     is_filled: bool = False
-    least_zoom: float = 0  # screen pixels to a frame pixel, below which it is left out
+    least_zoom: float = 0
 
 
 type Mark = Line | Tag
@@ -72,6 +73,11 @@ def outline(
     if filament.outline not in _rims:
         _rims[filament.outline] = rim(filament.mask)
     return [Line(ring, colour, width, dash) for ring in _rims[filament.outline]]
+
+
+def pixel_edges(filament: Filament, colour: str, dash: Dash) -> list[Line]:
+    """The outline with every step of its pixels, for work with a brush."""
+    return [Line(curves.closed(ring), colour, 1.4, dash) for ring in rings(filament.mask)]
 
 
 def state_style(filament: Filament, is_pending: bool) -> tuple[str, Dash, str]:
@@ -110,10 +116,10 @@ def bearings(filament: Filament, blind: bool) -> list[Tag]:
     for barb in () if is_veiled(filament, blind) else filament.barbs:
         away = tuple(curves.unit(barb.line[1] - barb.line[0]))
         if barb.status is BarbStatus.UNCERTAIN:
-            tags.append(Tag(barb.line[1], "?", palette.MUTED, away, least_zoom=1))
+            tags.append(Tag(barb.line[1], "?", palette.MUTED, away, least_zoom=0.6))
         elif barb.bearing.sign:
             colour = palette.BEARINGS[barb.bearing]
-            tags.append(Tag(barb.line[1], barb.bearing.word[0], colour, away, least_zoom=1))
+            tags.append(Tag(barb.line[1], barb.bearing.word[0], colour, away, least_zoom=0.6))
     return tags
 
 
@@ -140,7 +146,11 @@ def streaks(filament: Filament, blind: bool) -> list[Line]:
     if blind or not (filament.evidence and filament.class_is_offered and filament.chirality.sign):
         return []
     return [  # a line on each side, so that none is taken for a barb
-        Line(one.line + side * curves.normals(one.line), palette.BEARINGS[one.bearing])
+        Line(
+            one.line + side * curves.normals(one.line),
+            palette.BEARINGS[one.bearing],
+            least_zoom=1.5,
+        )
         for one in filament.evidence.streaks
         for side in (-filament.outline.scale, filament.outline.scale)
     ]

@@ -37,7 +37,10 @@ def _filaments(state: WindowState, editor: Editor) -> list[Mark]:
         colour, dash, _ = drawing.state_style(one, editor.is_pending(one))
         if one.in_scope:
             found += drawing.anatomy(one, blind, 2 if one is selected else 1.2)
-        found += drawing.outline(one, colour, dash, 1.8 if one is selected else 1.2)
+        if one is selected and state.view.tool.is_brush:
+            found += drawing.pixel_edges(one, colour, dash)
+        else:
+            found += drawing.outline(one, colour, dash, 1.8 if one is selected else 1.2)
     if selected and selected.in_scope:
         found += drawing.streaks(selected, blind)
         found += drawing.ghosts(selected, editor.ghosts, blind)

@@ -21,7 +21,7 @@ from napari_edgeattnet.review import Session
 from napari_edgeattnet.tasks import Tasks
 from napari_edgeattnet.ui.drawing import Mark
 from napari_edgeattnet.ui.settings import Settings
-from napari_edgeattnet.ui.stages import EDGE_MAP, FRAME, MASKS, PROBABILITY, Pane, Stage
+from napari_edgeattnet.ui.stages import EDGE_MAP, FRAME, PROBABILITY, Pane, Stage
 
 
 class Tool(Enum):
@@ -89,7 +89,7 @@ class WindowState:
         self.session: Session | None = None
         self.message = Message()
         # napari's layers, by name, and those of them that are visible.
-        self.layers = {stage.name: stage for stage in (FRAME, EDGE_MAP, PROBABILITY, MASKS)}
+        self.layers = {stage.name: stage for stage in (FRAME, EDGE_MAP, PROBABILITY)}
         self.visible = {FRAME.name}
         # These three last until another frame is shown.
         self.marks: dict[str, Sequence[Mark]] = {}

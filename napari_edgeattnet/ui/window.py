@@ -1,15 +1,19 @@
 """A napari window laid out for labelling."""
 
+import gc
 import sys
 from concurrent.futures import Future
 
 import napari
+from qtpy.QtCore import QTimer
 
 from napari_edgeattnet.filaments import Filament
 from napari_edgeattnet.model.head_start import HeadStart
 from napari_edgeattnet.project.sources import Opened
 from napari_edgeattnet.ui.host import Host
 from napari_edgeattnet.ui.state import WindowState
+
+_LOADING = 10_000  # ms
 
 
 def open_window(
@@ -54,9 +58,16 @@ def _use(head_start: HeadStart, state: WindowState) -> None:
     answer.add_done_callback(lambda done: state.tasks.post(lambda: take(done)))
 
 
+def _collect_from_here_on() -> None:
+    gc.freeze()
+    gc.enable()
+
+
 def run_window(
     opened: Opened | None, annotator: str | None, device: str | None, head_start: HeadStart
 ) -> None:
+    gc.disable()  # going through all that napari and torch make would hold the window up
     viewer = open_window(opened, annotator, device, head_start)
+    QTimer.singleShot(_LOADING, _collect_from_here_on)
     napari.run()
     del viewer

@@ -96,7 +96,7 @@ def test_strokes_land_on_the_right_pixels_however_the_view_is_turned(user):
 def test_stages_are_true_layers_that_follow_the_frame(user, tmp_path):
     layers = user.viewer.layers
     assert np.array_equal(user.layer("Edge map").data, user.editor.analysis.output.edge_map)
-    assert len(layers) <= 4
+    assert len(layers) <= 3
     user.choose("all_layers")
     user.press("Right", "Down")
     for stage in STAGES:
@@ -142,6 +142,7 @@ def test_contrast_follows_the_filament_until_a_person_sets_it(user):
 
 
 def test_naparis_controls_work_or_are_plainly_off(user):
+    user.choose("all_layers")
     viewer, notice, masks = user.viewer, user.host.canvas.notice, user.layer("Filaments")
     masks.visible, viewer.layers.selection.active = True, masks
     user.press("=")

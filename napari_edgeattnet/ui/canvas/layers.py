@@ -165,12 +165,15 @@ class Layers:
         listed, order = self._viewer.layers, [one.name for one in (*STAGES, MASKS)]
         later = order[order.index(stage.name) + 1 :] if stage.name in order else [MASKS.name]
         above = [listed.index(self._layers[name]) for name in later if name in self._layers]
-        active = listed.selection.active
+        # Selecting it and then the other again would take napari a third longer.
+        was, listed._activate_on_insert = listed._activate_on_insert, stage is FRAME
+        layer.scale_factor = 1 / self._viewer.scene.camera.zoom  # or set in mid-insert, Qt warns
         with self._own_change():
             listed.insert(min(above, default=len(listed)), layer)
             self._finish(stage, picture)
-        listed.selection.active = layer if stage is FRAME or active is None else active
-        self._viewer.help = listed.selection.active.help
+        listed._activate_on_insert = was
+        if listed.selection.active is layer:
+            self._viewer.help = ""
         layer.events.visible.connect(partial(self._on_visible, stage.name))
         layer.events.editable.connect(lambda: setattr(layer, "editable", False))
         if stage is not MASKS:

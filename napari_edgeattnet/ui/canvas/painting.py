@@ -37,9 +37,11 @@ def paint(painter: QPainter, marks: Iterable[Mark], projection: Projection, area
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     taken: list[QRectF] = []
     for mark in marks:
+        if projection.zoom < mark.least_zoom:
+            continue
         if isinstance(mark, Line):
             _line(painter, mark, projection, area)
-        elif projection.zoom >= mark.least_zoom:
+        else:
             taken.append(_tag(painter, mark, projection, taken))
 
 

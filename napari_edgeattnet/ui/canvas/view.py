@@ -53,6 +53,8 @@ class Canvas(QObject):
         state.looked_at.connect(self.look_at)
         for listener in (self, self._mouse):
             widget.installEventFilter(listener)
+        self._background_was = viewer.canvas.background_color_override
+        viewer.canvas.background_color_override = "black"  # the sky goes on beyond the frame
         self.overlay.show()
         self._fit_widgets()
 
@@ -190,6 +192,7 @@ class Canvas(QObject):
         for listener in (self, self._mouse):
             self.widget.removeEventFilter(listener)
         self.widget.unsetCursor()
+        self._viewer.canvas.background_color_override = self._background_was
         self.layers.close()
         ours = self.overlay, self.toolbar, self.contrast, self.panes, self.notice, self.message
         for widget in (*ours, self.versions):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from napari_edgeattnet.editing import Editor, commands, stepping
 from napari_edgeattnet.ui.pointer import Pointer
-from napari_edgeattnet.ui.stages import MASKS
 from napari_edgeattnet.ui.state import Tool, WindowState
 
 _BRUSHES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60)
@@ -63,8 +62,6 @@ def _travel(state: WindowState, step: Callable[[Editor], str]) -> str:
 
 def choose_tool(state: WindowState, tool: Tool) -> None:
     state.part(Pointer).cancel()
-    if tool.is_brush != state.view.tool.is_brush:  # a brush needs the exact pixels
-        state.show_layer(MASKS, tool.is_brush)
     state.view.tool = tool
 
 

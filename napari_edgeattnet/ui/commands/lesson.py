@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_edgeattnet.errors import InputError
-from napari_edgeattnet.filaments import Filament, curves
+from napari_edgeattnet.filaments import Box, Filament, curves
 from napari_edgeattnet.files import user_folder
 from napari_edgeattnet.ui import drawing, palette
 from napari_edgeattnet.ui.commands.files import open_sample
@@ -137,6 +137,8 @@ class Lesson:
             self._drawn = wanted
             stroke = self.stroke
             state.draw(_MARKS, [] if stroke is None else drawing.arrow(stroke, palette.EDGE_MAP))
+            if stroke is not None:
+                state.looked_at.emit(Box.around(stroke).grown(70))
 
     @property
     def stroke(self) -> np.ndarray | None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from napari_edgeattnet.editing.analysis import analyse
 from napari_edgeattnet.ui import drawing, palette
-from napari_edgeattnet.ui.stages import ATTENTION, FRAME, STAGES, Pane, Stage, side_by_side
+from napari_edgeattnet.ui.stages import ATTENTION, FRAME, MASKS, STAGES, Pane, Stage, side_by_side
 from napari_edgeattnet.ui.state import WindowState
 from napari_edgeattnet.wording import counted
 
@@ -27,10 +27,10 @@ def step_stage(state: WindowState, step: int) -> str:
 
 
 def add_all_layers(state: WindowState) -> str:
-    state.layers |= {stage.name: stage for stage in STAGES}
+    state.layers |= {stage.name: stage for stage in (*STAGES, MASKS)}
     state.view.has_layer_list = True
     state.redraw()
-    return "Every stage is now a layer, and follows the frame."
+    return "The stages and the masks are now layers, which follow the frame."
 
 
 def toggle_side_by_side(state: WindowState) -> None:
