@@ -22,6 +22,7 @@ from napari_edgeattnet.filaments.outline import rings
 from napari_edgeattnet.frames import Disk
 from napari_edgeattnet.ui import palette
 
+AFAR = 0.6  # screen pixels to a frame pixel, below which only outlines and numbers show
 _rims: WeakKeyDictionary[Outline, list[np.ndarray]] = WeakKeyDictionary()
 
 
@@ -80,6 +81,19 @@ def pixel_edges(filament: Filament, colour: str, dash: Dash) -> list[Line]:
     return [Line(curves.closed(ring), colour, 1.4, dash) for ring in rings(filament.mask)]
 
 
+def new_edges(old: Iterable[Filament], new: Iterable[Filament]) -> list[np.ndarray]:
+    """The stretches of outline that an edit would make."""
+    known = [curves.resampled(curves.closed(ring)) for one in old for ring in rings(one.mask)]
+    stretches = []
+    for ring in (ring for one in new for ring in rim(one.mask)):
+        points = curves.resampled(ring)
+        apart = curves.nearest(np.concatenate(known), points)[0] if known else np.inf
+        is_new = np.convolve(np.broadcast_to(apart, len(points)) > 1.2, np.ones(5))[2:-2] > 0
+        breaks = np.flatnonzero(np.diff(is_new)) + 1
+        stretches += np.split(points, breaks)[0 if is_new[0] else 1 :: 2]
+    return stretches
+
+
 def state_style(filament: Filament, is_pending: bool) -> tuple[str, Dash, str]:
     """The colour, the dashes and the sign of a filament's state."""
     if not filament.in_scope:
@@ -116,10 +130,10 @@ def bearings(filament: Filament, blind: bool) -> list[Tag]:
     for barb in () if is_veiled(filament, blind) else filament.barbs:
         away = tuple(curves.unit(barb.line[1] - barb.line[0]))
         if barb.status is BarbStatus.UNCERTAIN:
-            tags.append(Tag(barb.line[1], "?", palette.MUTED, away, least_zoom=0.6))
+            tags.append(Tag(barb.line[1], "?", palette.MUTED, away, least_zoom=AFAR))
         elif barb.bearing.sign:
             colour = palette.BEARINGS[barb.bearing]
-            tags.append(Tag(barb.line[1], barb.bearing.word[0], colour, away, least_zoom=0.6))
+            tags.append(Tag(barb.line[1], barb.bearing.word[0], colour, away, least_zoom=AFAR))
     return tags
 
 

@@ -10,6 +10,7 @@ from napari_edgeattnet.editing import Editor, commands, gestures
 from napari_edgeattnet.editing.gestures import Force, Gesture
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, Mask
+from napari_edgeattnet.tasks import Task
 from napari_edgeattnet.ui import drawing, palette
 from napari_edgeattnet.ui.drawing import Line
 from napari_edgeattnet.ui.state import Tool, WindowState
@@ -154,17 +155,17 @@ class Pointer:
             return
         stroke, reach, held = np.array(self._stroke), self._reach, self._held
 
-        def find(_: object) -> tuple[str, list[Line]]:
+        def find(task: Task[tuple[str, list[Line]]]) -> tuple[str, list[Line]]:
             with suppress(InputError):  # half a stroke often means nothing yet
                 gesture = self._gesture(editor, tool, stroke, reach, held)
-                results = gesture.result() if gesture.is_quick and not tool.is_brush else []
-                shapes = [
-                    shape
-                    for one in results
-                    for shape in ([one.spine] if tool is Tool.SPINE else drawing.rim(one.mask))
-                ]
                 caption = "\n".join(filter(None, [gesture.name.capitalize(), gesture.warning]))
-                return caption, [Line(shape, palette.SUGGESTED, 1.8) for shape in shapes]
+                if caption != self.caption:  # the name need not wait for the shape
+                    task.post(lambda: self._show(caption, []))
+                results = gesture.result() if gesture.is_quick and not tool.is_brush else []
+                shapes = [one.spine for one in results]
+                if tool is not Tool.SPINE:
+                    shapes = drawing.new_edges(gesture.old, results)
+                return caption, [Line(shape, palette.SUGGESTED, 2.5) for shape in shapes]
             return "", []
 
         def show(found: tuple[str, list[Line]]) -> None:

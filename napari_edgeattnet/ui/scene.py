@@ -36,7 +36,8 @@ def _filaments(state: WindowState, editor: Editor) -> list[Mark]:
     for one in sorted(editor.labels.filaments, key=lambda one: one is selected):
         colour, dash, _ = drawing.state_style(one, editor.is_pending(one))
         if one.in_scope:
-            found += drawing.anatomy(one, blind, 2 if one is selected else 1.2)
+            lines = drawing.anatomy(one, blind, 2 if one is selected else 1.2)
+            found += [line._replace(least_zoom=drawing.AFAR) for line in lines]
         if one is selected and state.view.tool.is_brush:
             found += drawing.pixel_edges(one, colour, dash)
         else:

@@ -9,7 +9,7 @@ from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from napari_edgeattnet.ui import palette
-from napari_edgeattnet.ui.drawing import Line, Mark, Tag
+from napari_edgeattnet.ui.drawing import AFAR, Line, Mark, Tag
 
 
 class Projection(NamedTuple):
@@ -55,16 +55,17 @@ def _line(painter: QPainter, line: Line, projection: Projection, area: QRectF) -
     if len(points) > 8:  # the last point apart, or a closed line would be left open
         points = np.vstack([cv2.approxPolyDP(points[:-1], 0.3, False)[:, 0], points[-1:]])
     polygon = QPolygonF([QPointF(x, y) for x, y in points.tolist()])
-    strokes = [(line.colour, line.width)]
-    if line.is_edged and projection.zoom > 0.6:  # from afar the edge would bury the filament
-        strokes.insert(0, (palette.EDGING, line.width + 1))
-    for colour, width in strokes:
-        pen = QPen(QColor(colour), width)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        if line.dash.value:
-            pen.setDashPattern([length / width for length in line.dash.value])
-        painter.setPen(pen)
+    if line.is_edged and projection.zoom > AFAR:  # from afar the edge would bury the filament
+        edging = QColor(palette.EDGING)
+        edging.setAlpha(110 if line.dash.value else 200)
+        painter.setPen(QPen(edging, line.width + 1.2))
         painter.drawPolyline(polygon)
+    pen = QPen(QColor(line.colour), line.width)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if line.dash.value:
+        pen.setDashPattern([length / line.width for length in line.dash.value])
+    painter.setPen(pen)
+    painter.drawPolyline(polygon)
 
 
 def _tag(painter: QPainter, tag: Tag, projection: Projection, taken: list[QRectF]) -> QRectF:
