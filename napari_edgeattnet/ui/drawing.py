@@ -137,11 +137,13 @@ def bearings(filament: Filament, blind: bool) -> list[Tag]:
     return tags
 
 
-def number(filament: Filament, place: int, is_pending: bool, is_selected: bool) -> Tag:
-    """Above the filament's highest point, where it hides none of it."""
+def number(filament: Filament, place: int, is_pending: bool, is_selected: bool, blind: bool) -> Tag:
+    """Above the filament, where it hides none of it. If selected, with its class."""
     edge = filament.mask.rim
     colour, _, sign = state_style(filament, is_pending)
-    text = str(place) if sign == "?" else f"{place} {sign}"
+    names_class = is_selected and filament.in_scope and not is_veiled(filament, blind)
+    words = str(place), filament.chirality.word * names_class, sign * (sign != "?" or names_class)
+    text = " ".join(filter(None, words))
     return Tag(edge[edge[:, 1].argmin()], text, colour, is_filled=is_selected)
 
 
@@ -149,7 +151,7 @@ def ghosts(filament: Filament, offered: Iterable[Barb], blind: bool) -> list[Lin
     """A small ring at each tip, and dots to it. Their slant would give the bearing away."""
     lines, scale = [], filament.outline.scale
     for ghost in offered:
-        lines.append(Line(circle(ghost.tip, 1.5 * scale, 16), palette.SUGGESTED))
+        lines.append(Line(circle(ghost.tip, 1.5 * scale, 16), palette.SUGGESTED, 2))
         if not is_veiled(filament, blind):
             lines.append(Line(ghost.line, palette.SUGGESTED, 1.2, Dash.DOTTED, is_edged=False))
     return lines

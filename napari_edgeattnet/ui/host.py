@@ -222,7 +222,7 @@ class Host(QObject):
         is_docked = review is not None and not review.visibleRegion().isEmpty()
         text = "" if is_docked else self.state.part(Keymap).worded(message.text)
         if self.canvas:
-            self.canvas.message.tell(text, message.is_complaint)
+            self.canvas.message.tell_briefly(text, message.is_complaint)
         elif text and message.is_complaint:
             show_warning(text)
 

@@ -19,7 +19,9 @@ def marks(state: WindowState) -> list[Mark]:
     found += [mark for group in state.marks.values() for mark in group]
     if view.has_numbers:
         found += [
-            drawing.number(one, place, editor.is_pending(one), one is editor.selected)
+            drawing.number(
+                one, place, editor.is_pending(one), one is editor.selected, state.is_blind
+            )
             for place, one in enumerate(editor.labels.filaments, 1)
         ]
     return found
@@ -30,7 +32,7 @@ def _filaments(state: WindowState, editor: Editor) -> list[Mark]:
     sides, selected, blind = comparison.sides if comparison else {}, editor.selected, state.is_blind
     found: list[Mark] = []
     for one in [] if sides else editor.faint:
-        found += drawing.outline(one, palette.SUGGESTED, Dash.DOTTED, 1.2)
+        found += drawing.outline(one, palette.SUGGESTED, Dash.DOTTED, 1.6)
     if comparison:
         found += versions.disputes(comparison)
     for one in sorted(editor.labels.filaments, key=lambda one: one is selected):

@@ -15,7 +15,7 @@ def style_sheet(theme_id: str) -> str:
     QLabel[role="title"] {{ font-weight: bold; }}
     QLabel[role="quiet"] {{ color: {quiet}; }}
     QFrame[role="card"] {{ background: {card}; border-radius: 6px; }}
-    QFrame[role="card"] QCheckBox {{ background: transparent; }}
+    QFrame[role="card"] .QWidget, QFrame[role="card"] QCheckBox {{ background: transparent; }}
     QFrame[role="card"] QLineEdit {{ background: {theme.background.as_hex()}; padding: 5px; }}
     QPushButton {{ background: {raised}; border-radius: 4px; padding: 5px 6px; }}
     QPushButton:hover {{ background: {theme.secondary.as_hex()}; }}

@@ -71,7 +71,7 @@ def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tm
     qtbot.waitUntil(lambda: "Fetched 1 frame" in observer.dock.message.text(), timeout=PATIENCE)
     assert len(list(observer.state.session.project.context.iterdir())) == 1
     dock = observer.host.show_dock("Fetch")
-    dock.form.kind.value = "JPEG"
+    dock.form["kind"].value = "JPEG"
     observer.push(dock.buttons["Fetch"])
     qtbot.waitUntil(lambda: observer.editor.frame.name == "20141022000034Lh", timeout=PATIENCE)
     assert len(observer.state.session.names) == 3

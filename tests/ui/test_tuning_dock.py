@@ -22,7 +22,7 @@ def test_a_run_is_stopped_resumed_compared_and_switched_to(user, qtbot):
     person.push(dock.buttons["Resume"])
     qtbot.waitUntil(lambda: not dock.training.is_running, timeout=PATIENCE)
     assert "Too few frames to tell" in dock.status.text()
-    assert all(len(line.get_xdata()) for line in dock.curves.lines.values())
+    assert all(dock.curves.points.values())
     assert dock.models.model().rowCount() == 3
     person.push(dock.buttons["Pictures"])
     person.push(dock.buttons["Side by side"])
@@ -45,13 +45,13 @@ def test_every_field_reaches_the_run(sit_down, project, qtbot, labels_file, file
         return dock.status.text()
 
     assert "no frame is marked done" in run()
-    form.source.value = FILE
+    form["source"].value = FILE
     assert "Choose a MAGFiLO file" in run()
-    form.file.value = shutil.copy(labels_file, tmp_path)
-    form.images.value, form.start.value, form.minutes.value = files[0].parent, "mine", 0.01
-    form.device.choices, form.device.value = ["cpu", "cuda:99"], "cuda:99"
+    form["file"].value = shutil.copy(labels_file, tmp_path)
+    form["images"].value, form["start"].value, form["minutes"].value = files[0].parent, "mine", 0.01
+    form["device"].choices, form["device"].value = ["cpu", "cuda:99"], "cuda:99"
     assert "device cuda:99" in run()
-    form.device.value = "cpu"
+    form["device"].value = "cpu"
     run()
     card = read_card(known_models()[dock.training.newest])
     assert (card.parent, card.recipes[-1]["minutes"]) == ("mine", 0.01)

@@ -136,7 +136,8 @@ class Layers:
             self._ready.pop(stage.name, None)
             self._ready |= {stage.name: picture} if picture else {}
             return
-        blank = np.array(stage.limits[0], layer.data.dtype)
+        # Not a number is clear, so the frame shows until the picture comes.
+        blank = np.array(np.nan if layer.data.dtype.kind == "f" else 0, layer.data.dtype)
         pixels = picture.pixels if picture else np.broadcast_to(blank, layer.data.shape)
         # Told of new data, the viewer works out every layer's extent again, which is slow.
         is_alike = layer.data.shape == pixels.shape

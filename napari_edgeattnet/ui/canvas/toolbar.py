@@ -5,7 +5,7 @@ They lie on the Sun's black sky, so they are dark in either theme.
 
 from functools import cached_property, partial
 
-from qtpy.QtCore import QPoint, QRect, Qt
+from qtpy.QtCore import QPoint, QRect, Qt, QTimer
 from qtpy.QtGui import QColor, QPainter, QPixmap
 from qtpy.QtWidgets import (
     QAbstractButton,
@@ -26,6 +26,7 @@ from napari_edgeattnet.ui.state import Tool, WindowState
 from napari_edgeattnet.ui.widgets import WARNING_STYLE, CommandButton, label, tooltip
 
 _GROUND = "#23242B"
+_READING_TIME = 8000  # ms
 _GROUPS = (
     [tool.value for tool in Tool],
     ["undo", "redo"],
@@ -127,13 +128,15 @@ class ContrastPanel(_Floating):
         self.is_local.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.is_local.clicked.connect(lambda: perform(state, "local_contrast"))
         form.addRow(self.is_local)
-        form.addRow(CommandButton(state, "reset_contrast", "Reset"))
+        self.reset = CommandButton(state, "reset_contrast", "Reset")
+        form.addRow(self.reset)
         self.hide()
 
     def refresh(self) -> None:
         for field, slider in self.sliders.items():
             slider.setValue(getattr(self._state.view, field))
         self.is_local.setChecked(self._state.view.has_local_contrast)
+        self.reset.refresh()
 
 
 class Notice(QFrame):
@@ -146,7 +149,13 @@ class Notice(QFrame):
         self._is_at_top, self.label = is_at_top, label()
         self.label.setParent(self)
         self._shown = "", False
+        self._fading = QTimer(self, singleShot=True, interval=_READING_TIME)
+        self._fading.timeout.connect(partial(self.tell, ""))
         self.hide()
+
+    def tell_briefly(self, text: str, is_warning: bool) -> None:
+        self.tell(text, is_warning)
+        self._fading.start()
 
     def tell(self, text: str, is_warning: bool = False) -> None:
         if (text, is_warning) != self._shown:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import napari
-from magicgui.widgets import ComboBox, Container, FileEdit, LineEdit
+from magicgui.widgets import ComboBox, FileEdit, LineEdit
 from qtpy.compat import isalive
 from qtpy.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
@@ -12,7 +12,8 @@ from napari_edgeattnet.coco import read_records
 from napari_edgeattnet.files import user_folder
 from napari_edgeattnet.frames.names import SITES
 from napari_edgeattnet.tasks import Task
-from napari_edgeattnet.ui.host import DOCK_WIDTH, Host
+from napari_edgeattnet.ui.docks.form import Form
+from napari_edgeattnet.ui.host import Host
 from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, follow, label, row
 lazy from napari_edgeattnet.archive.fetch import Fetch, Fetched
 
@@ -25,17 +26,14 @@ class FetchDock(QWidget):
         host = Host.of(napari_viewer)
         host.add("Fetch", self)
         self.state = host.state
-        self.form = Container(
-            widgets=[
-                LineEdit(name="start", label="From (UTC)", value="2014-10-20"),
-                LineEdit(name="end", label="To", value="2014-10-26"),
-                LineEdit(name="every", label="Every", value="1d", tooltip="As 1d, 6h or 10min"),
-                ComboBox(name="site", label="Site", choices=[_ANY, *SITES.values()]),
-                ComboBox(name="kind", label="As", choices=["FITS", "JPEG"]),
-                FileEdit(name="folder", label="Into", mode="d", value=user_folder() / "frames"),
-            ]
+        self.form = Form(
+            LineEdit(name="start", label="From (UTC)", value="2014-10-20"),
+            LineEdit(name="end", label="To", value="2014-10-26"),
+            LineEdit(name="every", label="Every", value="1d", tooltip="As 1d, 6h or 10min"),
+            ComboBox(name="site", label="Site", choices=[_ANY, *SITES.values()]),
+            ComboBox(name="kind", label="As", choices=["FITS", "JPEG"]),
+            FileEdit(name="folder", label="Into", mode="d", value=user_folder() / "frames"),
         )
-        self.form.margins = (0, 0, 0, 0)
         self.bar, self.status = (
             QProgressBar(textVisible=False),
             label("Frames that are already there are kept."),
@@ -46,14 +44,14 @@ class FetchDock(QWidget):
             "Stop": button("Stop", lambda: self.state.tasks[_TASK].stop()),
         }
         column = QVBoxLayout(self)
-        column.addWidget(self.form.native)
+        column.setContentsMargins(4, 4, 6, 4)
+        column.addWidget(self.form)
         self.buttons["Fetch"].setProperty("role", "primary")
         column.addWidget(self.buttons["Fetch"])
         column.addLayout(row(self.buttons["Labels"], self.buttons["Stop"]))
         column.addWidget(self.bar)
         column.addWidget(self.status)
         column.addStretch()
-        self.form.native.setMaximumWidth(DOCK_WIDTH)
         follow(self.state.tasks.changed, self._show_running)
         self._show_running()
 
@@ -62,7 +60,7 @@ class FetchDock(QWidget):
             self._start(chosen[0])
 
     def _start(self, labels: Path | None) -> None:
-        asked = self.form.asdict()
+        asked = self.form.values()
 
         def fetch(task: Task[Fetched]) -> Fetched:
             def report(share: float) -> None:
@@ -82,6 +80,7 @@ class FetchDock(QWidget):
             key=_TASK,
             can_stop=True,
         )
+        self.state.summoned.emit("Canvas")
         self._tell("Fetching…", False)
         self._show_running()
 

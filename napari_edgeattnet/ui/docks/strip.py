@@ -1,4 +1,4 @@
-"""The frame's filaments as a grid of numbers. Each keeps its place, and shows its state."""
+"""The frame's filaments as a grid of numbers. Each shows its state."""
 
 from collections.abc import Sequence
 from math import ceil
