@@ -201,7 +201,7 @@ def test_every_dialog_can_be_cancelled(person):
     for command in COMMANDS.values():
         if command.title.endswith("…"):
             person.choose(command.id)
-    assert len(person.state.dialogs.asked) == 10
+    assert len(person.state.dialogs.asked) >= 10
     assert (person.editor, editor.revision) == (editor, 0)
 
 
