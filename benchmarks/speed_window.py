@@ -40,9 +40,7 @@ ONE_IMAGE = BARE.replace(
 # The command itself, ended once the canvas has been painted while `{shows}` is there.
 OURS = """import os, sys, multiprocessing
 from napari_edgeattnet import cli
-from napari_edgeattnet.model import head_start
-def watch(start=head_start.HeadStart):
-    started = start()
+def watch(_):
     from napari_edgeattnet.ui.canvas.overlay import Overlay
     from qtpy.QtCore import QTimer
     def leave():
@@ -53,8 +51,13 @@ def watch(start=head_start.HeadStart):
         if overlay._state.editor.{shows}:
             QTimer.singleShot(0, leave)
     Overlay.paintEvent = paint
+def hook(start=cli.projects.HeadStart):
+    started = start()
+    from napari_edgeattnet.ui import launch
+    propose = launch.propose_early
+    launch.propose_early = lambda state, early: watch(propose(state, early))
     return started
-cli.projects.HeadStart = watch
+cli.projects.HeadStart = hook
 cli.main()"""
 
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from napari_edgeattnet.cli.terminal import Device, Images, LabelsFile, NorthUp, tell
-from napari_edgeattnet.errors import InputError, blaming, cause_of
+from napari_edgeattnet.errors import InputError, blaming
 from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.coco import pictures
 lazy from napari_edgeattnet.coco.reading import read_label_file
@@ -24,6 +24,7 @@ lazy from napari_edgeattnet.project import Project, export_project, import_recor
 lazy from napari_edgeattnet.project.sources import open_paths
 lazy from napari_edgeattnet.review.comparison import project_agreement
 lazy from napari_edgeattnet.synthetic import sample_folder
+lazy from napari_edgeattnet.ui.launch import launch
 
 ProjectFolder = Annotated[Path, typer.Option(metavar="DIR", help="The project's folder.")]
 
@@ -65,13 +66,7 @@ def review(
         if paths or project:
             chosen = (Project if paths else Project.existing)(project) if project else None
             opened = open_paths(paths, chosen, north_up=north_up)
-        try:
-            from napari_edgeattnet.ui.window import run_window
-        except ImportError as error:
-            raise InputError(
-                f'the window needs Qt, from the "qt" extra: {cause_of(error)}'
-            ) from error
-        run_window(opened, annotator, device, head_start)
+        launch(opened, annotator, device, head_start)
 
 
 def import_labels(

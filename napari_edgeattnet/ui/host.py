@@ -45,15 +45,14 @@ class Host(QObject):
     @classmethod
     def of(cls, viewer: napari.Viewer) -> Host:
         viewer = getattr(viewer, "__wrapped__", viewer)  # docks are given a proxy
-        if id(viewer) not in cls._open:
-            cls._open[id(viewer)] = cls(viewer)
-        return cls._open[id(viewer)]
+        return cls._open.get(id(viewer)) or cls(viewer, WindowState())
 
-    def __init__(self, viewer: napari.Viewer) -> None:
+    def __init__(self, viewer: napari.Viewer, state: WindowState) -> None:
         super().__init__(viewer.window._qt_window)
         self.viewer, self.window = viewer, viewer.window._qt_window
         self._surface, camera = viewer.window._qt_viewer.canvas.native, viewer.scene.camera
-        state = self.state = WindowState(QtDialogs(self.window, self.focus_canvas))
+        self._open[id(viewer)], self.state = self, state
+        state.dialogs = QtDialogs(self.window, self.focus_canvas)
         self.canvas: Canvas | None = None  # until there is something to show
         self.docks: dict[str, QWidget] = {}
         self._camera_was, self._selection_was = (camera.center, camera.zoom), list[Layer]()
@@ -75,6 +74,11 @@ class Host(QObject):
         for widget in self._watched:
             widget.installEventFilter(self)
             widget.installEventFilter(self._keyboard)
+        if state.session:
+            self._on_frame()
+            state.redraw()
+            state.look_at_selection()
+        self._on_change()
 
     @cached_property
     def menus(self) -> Menus:

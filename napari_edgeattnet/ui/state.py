@@ -81,8 +81,21 @@ class WindowState:
     summoned = Signal(str)  # the name of a page, a dock or a window that is to show itself
     closed = Signal()
 
-    def __init__(self, dialogs: Dialogs) -> None:
-        self.dialogs, self.settings, self.view = dialogs, Settings.read(), View()
+    dialogs: Dialogs  # given by whatever shows this state
+
+    @classmethod
+    def on(cls, opened: Opened | None, annotator: str | None, device: str | None) -> WindowState:
+        """With the first frame read. The model starts at the next `poll`."""
+        state = cls()
+        state.annotator, state.device = annotator or state.annotator, device
+        if opened:
+            state.show(opened)
+        while state.tasks.holds_input:
+            state.tasks.deliver(0.05)
+        return state
+
+    def __init__(self) -> None:
+        self.settings, self.view = Settings.read(), View()
         self.tasks = Tasks(self._run)
         self.annotator = self.settings.annotator  # None until the person has said
         self.device: str | None = None

@@ -53,11 +53,9 @@ class Person:
     """Presses keys and draws strokes with no window."""
 
     def __init__(self, opened, name):
-        self.state = WindowState(Answers())
-        self.state.annotator = name or self.state.annotator
+        self.state = WindowState.on(opened, name, None)
+        self.state.dialogs = Answers()
         self.state.part(Pointer).pixel = 0.25
-        if opened:
-            self.state.show(opened)
         self.settle()
 
     @property

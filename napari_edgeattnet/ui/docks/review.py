@@ -63,6 +63,7 @@ class ReviewDock(QWidget):
             event.connect(self._refresh)
         self._refresh()
         self._show_task()
+        self._show_message()
 
     def sizeHint(self) -> QSize:  # noqa: N802
         return QSize(DOCK_WIDTH, 600)
