@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import batched
 from typing import Any
 
 from pycocotools import mask as coco_mask
@@ -115,9 +114,7 @@ class Dialect:
             raise InputError("has several spines")
         height, width = self.shape
         for line in lines:
-            if not any(
-                0 <= x <= width and 0 <= y <= height for x, y in batched(line, 2, strict=True)
-            ):
+            if not any(0 <= x <= width and 0 <= y <= height for x, y in geometry.points_of(line)):
                 raise OffImageError(f"its spine lies outside its image of {width} × {height} px")
         return lines[0] if lines else []
 

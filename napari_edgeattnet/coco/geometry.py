@@ -1,7 +1,7 @@
 """An annotation's outline, from any spelling of it, checked against its image."""
 
 import math
-from itertools import batched
+from collections.abc import Iterator
 from typing import Any
 
 import cv2
@@ -60,9 +60,11 @@ def _point(raw: Any) -> list[Any]:
 
 
 def is_a_point(polygons: Polygons) -> bool:
-    return all(
-        point == tuple(one[:2]) for one in polygons for point in batched(one, 2, strict=True)
-    )
+    return all(point == tuple(one[:2]) for one in polygons for point in points_of(one))
+
+
+def points_of(flat: list[float]) -> Iterator[tuple[float, float]]:
+    return zip(flat[::2], flat[1::2], strict=True)
 
 
 def is_a_box(polygons: Polygons) -> bool:

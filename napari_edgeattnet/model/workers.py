@@ -43,10 +43,8 @@ def on_this_machine[Files, Result](
 def process_count(device: str | None, frames: int) -> int:
     """A GPU waits for decoding and describing, of which Python's threads do one at a time."""
     memory = min(choose_device(device).free_memory, psutil.virtual_memory().available)
-    cores = os.process_cpu_count()
-    return min(
-        _MOST_PROCESSES, cores or 1, frames // _FRAMES_PER_PROCESS, memory // _BYTES_PER_PROCESS
-    )
+    cores = cv2.getNumberOfCPUs()  # which heeds a container's quota too
+    return min(_MOST_PROCESSES, cores, frames // _FRAMES_PER_PROCESS, memory // _BYTES_PER_PROCESS)
 
 
 def _start_process() -> None:

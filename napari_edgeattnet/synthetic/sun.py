@@ -70,7 +70,7 @@ def generate_sun(
             taken.append(new.mask)
             known.append(_later(new, disk, hours) if hours else new)
     sunspots = [_turned(disk, spot, hours) for spot in sunspots]
-    surface = 1 + on_sphere(_MOTTLES, disk, side, random)
+    surface: np.ndarray = 1 + on_sphere(_MOTTLES, disk, side, random)
     for spot in sunspots:
         _add_active_region(surface, spot, disk.scale, random)
     for filament in known:
