@@ -25,8 +25,15 @@ from sunpy.util.parfive_helpers import Downloader, SessionConfig, sunpy_headers
 from napari_edgeattnet.archive.magnetograms import folder_url, magnetogram_url, nearest_magnetogram
 from napari_edgeattnet.archive.period import Period
 from napari_edgeattnet.errors import InputError, blaming, cause_of
+from napari_edgeattnet.frames.finding import MAGNETOGRAM_FOLDER
 from napari_edgeattnet.frames.fits import read_fits
-from napari_edgeattnet.frames.names import ARCHIVE, archive_url, frame_name, magnetogram_time
+from napari_edgeattnet.frames.names import (
+    ARCHIVE,
+    archive_url,
+    frame_name,
+    gong_time,
+    magnetogram_time,
+)
 from napari_edgeattnet.frames.pictures import read_picture
 from napari_edgeattnet.wording import counted
 lazy from napari_edgeattnet.solar.magnetogram import read_magnetogram
@@ -46,13 +53,20 @@ class Fetched:
     failed: list[InputError] = field(default_factory=list)
     empty_days: list[date] = field(default_factory=list)
     noun: str = "frame"
+    magnetograms: Fetched | None = None  # of these frames; their failures are also in `failed`
+
+    @property
+    def files(self) -> list[Path]:
+        return self.new + self.present
 
     def __str__(self) -> str:
         notes = [f"Fetched {counted(len(self.new), self.noun)}"]
         notes += [f"{len(self.present)} already there"] if self.present else []
-        notes += [f"{len(self.failed)} failed"] if self.failed else []
+        failures = len(self.failed) - len(self.magnetograms.failed if self.magnetograms else ())
+        notes += [f"{failures} failed"] if failures else []
         days = ", ".join(map(str, self.empty_days[:5])) + " and more" * (len(self.empty_days) > 5)
-        return "; ".join(notes + ([f"none in the archive for {days}"] if days else [])) + "."
+        text = "; ".join(notes + ([f"none in the archive for {days}"] if days else [])) + "."
+        return f"{text} {self.magnetograms}" if self.magnetograms else text
 
 
 class _Listing(Scraper):
@@ -94,6 +108,14 @@ class Fetch:
             self._check_online()
         self._download(wanted, 0, 1)
         return self.result
+
+    def with_magnetograms(self) -> Fetched:
+        """Add the nearest magnetogram of each frame that has been fetched, in a subfolder."""
+        result, folder = self.result, self._folder / MAGNETOGRAM_FOLDER
+        times = filter(None, (gong_time(file.name) for file in result.files))
+        result.magnetograms = Fetch(folder, False, self._on_progress, self.stop).magnetograms(times)
+        result.failed += result.magnetograms.failed
+        return result
 
     def magnetograms(self, times: Iterable[datetime]) -> Fetched:
         """The nearest to each time. Those that are there already are not looked for again."""

@@ -10,8 +10,6 @@ from napari_edgeattnet.errors import InputError
 lazy from napari_edgeattnet.archive.fetch import Fetch
 lazy from napari_edgeattnet.archive.period import Period
 lazy from napari_edgeattnet.coco import read_records
-lazy from napari_edgeattnet.frames import gong_time
-lazy from napari_edgeattnet.frames.finding import MAGNETOGRAM_FOLDER
 
 
 def fetch(
@@ -42,19 +40,10 @@ def fetch(
 
     with progress_bar() as bar:
         task = bar.add_task("Fetching", total=1)
-
-        def advance(share: float) -> None:
-            bar.update(task, completed=share)
-
-        run = Fetch(output, jpeg, advance)
-        results = [run.period(period) if period else run.named(names)]
-        if magnetograms and (files := results[0].new + results[0].present):
-            times = filter(None, (gong_time(file.name) for file in files))
-            results.append(
-                Fetch(output / MAGNETOGRAM_FOLDER, on_progress=advance).magnetograms(times)
-            )
-    for fetched in results:
-        for error in fetched.failed:
-            complain(error)
-        tell(fetched)
-    raise typer.Exit(any(one.failed or not (one.new or one.present) for one in results))
+        run = Fetch(output, jpeg, lambda share: bar.update(task, completed=share))
+        fetched = run.period(period) if period else run.named(names)
+        fetched = run.with_magnetograms() if magnetograms else fetched
+    for error in fetched.failed:
+        complain(error)
+    tell(fetched)
+    raise typer.Exit(bool(fetched.failed) or not (fetched.magnetograms or fetched).files)

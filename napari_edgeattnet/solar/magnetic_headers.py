@@ -103,7 +103,9 @@ def snapshot_header(header: fits.Header, gauss: np.ndarray, time: datetime) -> f
         # sunpy knows only GONG's newer headers, and their scale is the limb's in any case.
         x, y, major, minor = (cards.number(f"FNDLMB{key}") for key in ("XC", "YC", "MA", "MI"))
         disk = Disk(x - 0.5, height - (y - 0.5), (major + minor) / 2)
-        if not 0 < disk.radius < 0.6 * height or not math.isfinite(x + y):
+        # Cropping or resampling moves CRPIX, and leaves these cards behind.
+        moved = math.dist((x, y), (cards.number("CRPIX1", x), cards.number("CRPIX2", y)))
+        if not (0 < disk.radius < 0.6 * height and moved < 0.05 * height):
             raise InputError("its FNDLMB cards do not fit its size; give it as GONG publishes it")
         return Sky(disk, time).header(height)
     if not cards.text("CDELT1", "CD1_1"):

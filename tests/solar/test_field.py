@@ -308,3 +308,12 @@ def test_the_real_full_disk_has_its_limb_on_the_limb(data):
     assert not cv2.erode(rim.astype("u1"), np.ones((3, 3), "u1")).any()
     frame = blank(magnetogram.time)
     assert np.isfinite(magnetogram.onto(frame)).sum() == pytest.approx(np.pi * 225**2, rel=0.005)
+
+
+def test_a_cropped_gong_disk_is_refused_and_not_misplaced():
+    header = fits.Header.fromtextfile(SUNPY / "gong_magnetogram.header")
+    whole = sunpy.map.Map(np.eye(860) - np.eye(860, k=9), header)
+    with offline():
+        cropped = whole.submap([100, 100] * units.pix, top_right=[859, 859] * units.pix)
+    with pytest.raises(ea.InputError, match="give it as GONG publishes it"):
+        ea.read_magnetogram(cropped)

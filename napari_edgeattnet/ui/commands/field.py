@@ -292,7 +292,7 @@ def fetch(state: WindowState) -> None:
 
     def download(task: Task[str]) -> str:
         fetched = Fetch(folder, stop=task.stopped).magnetograms([time])
-        if not (fetched.new or fetched.present):
+        if not fetched.files:
             raise InputError(" ".join(map(str, [fetched, *fetched.failed[:1]])))
         return str(fetched)
 

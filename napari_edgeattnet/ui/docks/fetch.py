@@ -17,7 +17,7 @@ from napari_edgeattnet.ui.host import Host
 from napari_edgeattnet.ui.widgets import WARNING_STYLE, button, follow, label, row
 lazy from napari_edgeattnet.archive.fetch import Fetch, Fetched
 
-_ANY, _TASK = "Any", "fetching"
+_ANY, _MAGNETOGRAMS, _TASK = "Any", "Nearest magnetograms", "fetching"
 
 
 class FetchDock(QWidget):
@@ -32,6 +32,7 @@ class FetchDock(QWidget):
             LineEdit(name="every", label="Every", value="1d", tooltip="As 1d, 6h or 10min"),
             ComboBox(name="site", label="Site", choices=[_ANY, *SITES.values()]),
             ComboBox(name="kind", label="As", choices=["FITS", "JPEG"]),
+            ComboBox(name="field", label="With", choices=["No magnetograms", _MAGNETOGRAMS]),
             FileEdit(name="folder", label="Into", mode="d", value=user_folder() / "frames"),
         )
         self.bar, self.status = (
@@ -68,9 +69,11 @@ class FetchDock(QWidget):
 
             run = Fetch(asked["folder"], asked["kind"] == "JPEG", report, task.stopped)
             if labels:
-                return run.named(record.frame for record in read_records(labels))
-            sites = {asked["site"]} - {_ANY}
-            return run.period(Period.of(asked["start"], asked["end"], asked["every"], sites))
+                frames = run.named(record.frame for record in read_records(labels))
+            else:
+                sites = {asked["site"]} - {_ANY}
+                frames = run.period(Period.of(asked["start"], asked["end"], asked["every"], sites))
+            return run.with_magnetograms() if asked["field"] == _MAGNETOGRAMS else frames
 
         self.state.tasks.start(
             fetch,
@@ -85,7 +88,7 @@ class FetchDock(QWidget):
         self._show_running()
 
     def _finish(self, outcome: Fetched, labels: Path | None) -> None:
-        files = [*outcome.new, *outcome.present]
+        files = outcome.files
         self._tell(
             "\n".join(map(str, [outcome, *outcome.failed[:5]])), bool(outcome.failed or not files)
         )
