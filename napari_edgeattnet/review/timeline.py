@@ -73,7 +73,8 @@ def turned(other: Frame, frame: Frame) -> np.ndarray:
     sources = Viewpoint.required(frame).followed_to(Viewpoint.required(other), points) - 0.5
     coarse = np.nan_to_num(sources, nan=-1e6).astype(np.float32).reshape(*x.shape, 2)
     fine = cv2.resize(coarse, None, fx=_STEP, fy=_STEP)[: frame.shape[0], : frame.shape[1]]
-    return cv2.remap(Stages(other).flattened, fine, None, cv2.INTER_LINEAR)
+    flat = cv2.remap(Stages(other).flattened, fine, None, cv2.INTER_LINEAR)
+    return np.asarray(flat * Stages(frame).on_disk)
 
 
 def _lit_like(onto: Stages, flat: np.ndarray) -> np.ndarray:

@@ -239,7 +239,7 @@ def read_magnetogram(source: Path | str | GenericMap) -> Magnetogram:
         with blaming("the Map"), offline():
             if not hasattr(source, "fits_header"):
                 raise InputError("a magnetogram is read from a path or a sunpy Map")
-            name = str(source.meta.get("filename") or source.nickname or "the Map")
+            name = str(source.meta.get("filename") or " ".join(source.name.split()))
             return _magnetogram(name, source.fits_header, source.data)
     with _image_in(path := Path(source)) as hdu:
         header, values = hdu.header, hdu.data

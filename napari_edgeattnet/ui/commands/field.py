@@ -32,7 +32,7 @@ lazy from napari_edgeattnet.solar.magnetogram_index import MagnetogramIndex
 POLARITY, LINES = "Polarity", "Inversion lines"  # the names of the layers
 _TASK, _SPINES = "field", "polarities"
 _FULL_TINT = 20  # gauss
-_CELL = 6  # GONG pixels; finer would not show, and takes longer
+_CELL = 8  # GONG pixels; finer would not show, and takes longer
 _NONE = "Fetch one, or open yours, from the Sun menu."
 
 
