@@ -21,8 +21,7 @@ from napari_edgeattnet.frames import Stages
 from napari_edgeattnet.frames.copies import Family
 from napari_edgeattnet.frames.finding import PassedOver, families, find_frames, without_repeats
 from napari_edgeattnet.frames.names import namesake
-from napari_edgeattnet.model.candidates import SMALLEST
-from napari_edgeattnet.model.card import Card
+from napari_edgeattnet.model.card import SMALLEST
 from napari_edgeattnet.model.library import DEFAULT, model_path, read_card
 from napari_edgeattnet.model.workers import on_cluster, on_this_machine
 from napari_edgeattnet.prefetch import prefetch
@@ -108,7 +107,7 @@ def _records(
             replace(
                 Record.of_frame(frame, picture.best.name, MODEL_ANNOTATOR, labels),
                 model=loaded.card.name,
-                cuts=_cuts(loaded.card),
+                cuts={"smallest": SMALLEST, **loaded.card.thresholds.model_dump()},
                 flaw=flaw,
                 north_up=north_up,
                 found_in=(picture.best,),
@@ -122,14 +121,6 @@ def _records(
             filter(None, [family.passed_over(picture, picture.best), frame.caution])
         )
     return result
-
-
-def _cuts(card: Card) -> dict[str, float]:
-    """What decided whether something was proposed. docs/formats.md explains each."""
-    if card.scorer is None:
-        return {"smallest": SMALLEST, **card.thresholds.model_dump()}
-    weights = {f"weight of {trait}": weight for trait, weight in card.scorer.weights.items()}
-    return {"smallest": SMALLEST, "gap": card.thresholds.gap, "score": card.scorer.least, **weights}
 
 
 def segment_family(

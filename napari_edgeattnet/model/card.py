@@ -2,24 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field
 
 PROPOSER = "network"  # sees a whole frame
 REFINER = "refiner"  # sees the strip along a stroke or a spine
 RARE = -3.0  # filaments are; starting the logits at even odds would waste the first steps
+SMALLEST = 100  # GONG pixels: the least area of a candidate, under any model
 
 Width = Annotated[int, Field(ge=4, le=1024, multiple_of=4)]
-Trait = Literal[
-    "constant",
-    "size",
-    "span",
-    "mu",
-    "probability",
-    "share",  # of the probability around it that a candidate takes in
-    "lesser pieces",
-    "darkness",
-    "surroundings",
-]
 
 
 class Settings(BaseModel):
@@ -66,20 +56,12 @@ class Thresholds(Settings):
     limb: float = 0  # elsewhere that area is divided by mu to this power
 
 
-class Scorer(Settings):
-    """Judges nested candidates by their traits, in the place of one threshold for all."""
-
-    weights: dict[Trait, FiniteFloat]
-    least: float  # the score from which a candidate is proposed
-
-
 class Card(Settings):
     format: Literal[2] = 2
     name: str
     architecture: Architecture
     preprocessing: Preprocessing
     thresholds: Thresholds
-    scorer: Scorer | None = None  # with one, the thresholds give only the gap and faint candidates
     helpers: dict[str, Architecture] = {}  # any that it lacks are borrowed from the shipped model
     parent: str | None = None
     recipes: tuple[dict[str, bool | int | float | None], ...] = ()  # every run, the first one first

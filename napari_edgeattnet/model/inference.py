@@ -72,7 +72,7 @@ class ModelOutput:
 
     @cached_property
     def _separation(self) -> Separation:
-        return Separation(self.probability, self.stages, self.card)
+        return Separation(self.probability, self.stages, self.card.thresholds)
 
     def _filament(self, candidate: Candidate) -> Filament:
         outline = Outline(candidate.mask, self.stages.frame.shape)

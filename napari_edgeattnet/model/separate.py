@@ -1,19 +1,22 @@
 """From a probability map to separate filaments."""
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
-from napari_edgeattnet.filaments import Mask
-from napari_edgeattnet.filaments.channel import edge_depth, in_one_piece
+from napari_edgeattnet.filaments import Mask, curves
+from napari_edgeattnet.filaments.channel import closest_points, edge_depth, in_one_piece
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.candidates import SMALLEST, Group, nested_groups, pieces_above
-from napari_edgeattnet.model.card import Card, Scorer
-from napari_edgeattnet.model.gaps import linked_groups
+from napari_edgeattnet.model.card import SMALLEST, Thresholds
 
-_EDGE = 0.9  # in units of the quiet Sun's mottling
+_SPECK = 60  # GONG pixels: the least area of a piece
+_LINK = 0.1  # the mean probability across a gap that joins two pieces
 _GLIMPSED = 0.01  # the probability that outlines a doubtful candidate
+_EDGE = 0.9  # in units of the quiet Sun's mottling
+_MOST_COVERED = 0.15  # of the disk; the busiest labelled Sun has a sixth of that
 
 
 class Candidate(NamedTuple):
@@ -24,19 +27,24 @@ class Candidate(NamedTuple):
 class Separation:
     """Proposals; and faint candidates, which become filaments only if a person takes them."""
 
-    def __init__(self, probability: np.ndarray, stages: Stages, card: Card) -> None:
+    def __init__(self, probability: np.ndarray, stages: Stages, thresholds: Thresholds) -> None:
         self._probability, self._stages = probability, stages
-        self._thresholds, self._scorer, self._disk = card.thresholds, card.scorer, stages.frame.disk
+        self._thresholds, self._disk = thresholds, stages.frame.disk
 
     @cached_property
     def proposals(self) -> list[Candidate]:
-        """Largest first."""
-        return self._worthy([], at_centre=False)
+        """Largest first. Annotators pass over ever larger filaments towards the limb."""
+        return [
+            one
+            for one in self._worthy
+            if one.mask.area * self._disk.mu(one.mask.points.mean(axis=0)) ** self._thresholds.limb
+            >= self._least_area
+        ]
 
-    @cached_property
+    @property
     def out_of_scope(self) -> list[Candidate]:
         """Those that are passed over only because they lie towards the limb."""
-        return self._worthy(self.proposals, at_centre=True)
+        return [one for one in self._worthy if one not in self.proposals]
 
     @cached_property
     def faint(self) -> list[Candidate]:
@@ -44,45 +52,24 @@ class Separation:
         # A barely trained model glimpses filaments everywhere, so its quiet Sun sets a floor.
         quiet = np.median(self._probability[::16, ::16][self._stages.on_disk[::16, ::16]])
         level = float(np.clip(10 * quiet, _GLIMPSED, self._thresholds.probability))
-        passed_over = self._sure(self.proposals)
-        return [*passed_over, *self._above(level, [*self.proposals, *passed_over])]
+        passed_over = [one for one in self._sure if one not in self.proposals]
+        return [*passed_over, *self._above(level, self._sure)]
 
-    def _worthy(self, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
-        """With `at_centre`, each is judged as if it lay at the centre of the disk."""
-        worthy = (
-            self._by_score(self._scorer, taken, at_centre)
-            if self._scorer
-            else self._by_thresholds(taken, at_centre)
-        )
-        clear = (one for one in worthy if not self._may_be_weather(one.mask))
-        return sorted(clear, key=lambda one: -one.mask.area)
+    @property
+    def _least_area(self) -> float:
+        return self._thresholds.area * self._disk.scale**2
 
     @cached_property
-    def _groups(self) -> list[Group]:
-        return list(nested_groups(self._probability, self._stages, self._thresholds.gap))
-
-    def _by_score(self, scorer: Scorer, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
-        """The best candidate, then the best that shares no pixel with it, and so on."""
-        scores = {group: group.score(scorer, at_centre=at_centre) for group in self._groups}
-        chosen: list[Candidate] = []
-        for group in sorted(scores, key=scores.__getitem__, reverse=True):
-            if scores[group] >= scorer.least and not _overlaps(group.mask, taken + chosen):
-                chosen.append(self._candidate([piece.mask for piece in group.pieces]))
-        return chosen
-
-    def _by_thresholds(self, taken: list[Candidate], at_centre: bool) -> list[Candidate]:
-        """Annotators pass over small filaments, and over ever larger ones towards the limb."""
-        least = self._thresholds.area * self._disk.scale**2
-        limb = 0 if at_centre else self._thresholds.limb
-        return [
-            one
-            for one in self._sure(taken)
-            if one.mask.area >= least / self._disk.mu(one.mask.points.mean(axis=0)) ** limb
-        ]
-
-    def _sure(self, taken: list[Candidate]) -> list[Candidate]:
-        found = self._above(self._thresholds.probability, taken)
+    def _sure(self) -> list[Candidate]:
+        found = self._above(self._thresholds.probability, [])
         return [one for one in found if one.confidence >= self._thresholds.confidence]
+
+    @cached_property
+    def _worthy(self) -> list[Candidate]:
+        """Those that would be proposed at the centre of the disk."""
+        large = (one for one in self._sure if one.mask.area >= self._least_area)
+        clear = (one for one in large if not self._may_be_weather(one.mask))
+        return sorted(clear, key=lambda one: -one.mask.area)
 
     def _may_be_weather(self, mask: Mask) -> bool:
         """The network takes cloud for filaments, but a wisp has no edge."""
@@ -93,12 +80,17 @@ class Separation:
 
     def _above(self, level: float, taken: list[Candidate]) -> list[Candidate]:
         """The candidates at one threshold, of pieces that touch none that is taken."""
-        scale = self._disk.scale
-        pieces = pieces_above(level, self._probability, self._disk)
-        free = [piece for piece in pieces if not _overlaps(piece, taken)]
+        scale, above = self._disk.scale, Mask.of(self._probability > level)
+        if above.area > _MOST_COVERED * math.pi * self._disk.radius**2:
+            return []  # a spoiled model sees filaments everywhere, and they would take minutes
+        free = [
+            piece
+            for piece in above.pieces(least=_SPECK * scale**2)
+            if not any(piece.shared_area(one.mask) for one in taken)
+        ]
         return [
             self._candidate(group)
-            for group in linked_groups(free, self._probability, self._thresholds.gap * scale)
+            for group in _linked_groups(free, self._probability, self._thresholds.gap * scale)
             if sum(piece.area for piece in group) >= SMALLEST * scale**2
         ]
 
@@ -108,5 +100,14 @@ class Separation:
         return Candidate(mask, float(values.mean()))
 
 
-def _overlaps(mask: Mask, candidates: list[Candidate]) -> bool:
-    return any(mask.shared_area(one.mask) for one in candidates)
+def _linked_groups(pieces: list[Mask], probability: np.ndarray, widest: float) -> list[list[Mask]]:
+    """Distinct filaments can lie close, so pieces join only if the model half sees a link."""
+    groups = DisjointSet(range(len(pieces)))
+    boxes = np.reshape([piece.box for piece in pieces], (-1, 4))
+    reaches = (boxes[:, None, :2] - widest < boxes[:, 2:]).all(axis=2)
+    for i, j in np.argwhere(np.triu(reaches & reaches.T, 1)).tolist():
+        ends = np.array(closest_points(pieces[i], pieces[j]))
+        x, y = curves.resampled(ends).astype(int).T
+        if curves.length(ends) <= widest and probability[y, x].mean() >= _LINK:
+            groups.merge(i, j)
+    return [[pieces[place] for place in sorted(group)] for group in groups.subsets()]

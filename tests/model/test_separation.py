@@ -1,18 +1,17 @@
-"""Probability maps made by hand, under plain thresholds and under the shipped scorer."""
+"""Probability maps made by hand."""
 
 from dataclasses import replace
-from itertools import combinations
 
 import cv2
 import numpy as np
 import pytest
-from scipy.special import expit
 
 from napari_edgeattnet.filaments import Box
 from napari_edgeattnet.frames import Stages
-from napari_edgeattnet.model.card import UNTRAINED, Scorer
-from napari_edgeattnet.model.library import model_path, read_card
+from napari_edgeattnet.model.card import UNTRAINED
 from napari_edgeattnet.model.separate import Separation
+
+THRESHOLDS = UNTRAINED["compact"].thresholds
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,7 @@ def areas(frame):
         probability = np.zeros(frame.shape, np.float32)
         for x, length, value in bars:
             probability[1020:1030, x : x + length] = value
-        found = Separation(probability, stages, UNTRAINED["compact"])
+        found = Separation(probability, stages, THRESHOLDS)
         return [[one.mask.area for one in side] for side in (found.proposals, found.faint)]
 
     return separated
@@ -46,7 +45,7 @@ def test_a_doubtful_filament_is_faint_and_whole(areas):
 def test_a_barely_trained_model_does_not_make_the_disk_a_candidate(frame, random):
     probability = random.uniform(0, 0.05, frame.shape).astype(np.float32)
     probability[1020:1030, 1000:1050] = 0.5
-    (faint,) = Separation(probability, Stages(frame), UNTRAINED["compact"]).faint
+    (faint,) = Separation(probability, Stages(frame), THRESHOLDS).faint
     assert faint.mask.area == 500
 
 
@@ -64,69 +63,26 @@ def test_a_wisp_in_the_clear_part_of_a_cloudy_frame_is_not_proposed(sun, frame):
     light = (1 - 0.06 * wisp) * np.where(np.hypot(x - 350, y - 1024) < 250, 0.5, 1)
     stages = Stages(replace(frame, image=(frame.image * light).astype(np.uint8)))
     probability = np.float32((wisp > 0.6) | known.within(Box.of_frame(frame.shape)))
-    found = Separation(probability, stages, UNTRAINED["compact"])
+    found = Separation(probability, stages, THRESHOLDS)
     (proposal,), (faint,) = found.proposals, found.faint
     assert stages.quality.is_clear_at(faint.mask.rim)
     assert proposal.mask.iou(known) > 0.9
 
 
-@pytest.fixture(scope="module")
-def scored(frame):
-    """From bars of (x, length, probability), dark in the image, to the proposals' lengths."""
-
-    def lengths(*bars):
-        image, probability = frame.image.copy(), np.zeros(frame.shape, np.float32)
-        for x, length, value in bars:
-            probability[1020:1032, x : x + length] = value
-            image[1020:1032, x : x + length] = image[1020:1032, x : x + length] * (1 - value / 5)
-        stages = Stages(replace(frame, image=image))
-        found = Separation(probability, stages, read_card(model_path(None)))
-        return [[one.mask.box.shape[1] for one in side] for side in (found.proposals, found.faint)]
-
-    return lengths
-
-
-def test_the_scorer_takes_a_low_threshold_to_keep_a_filament_whole(scored):
-    assert scored() == [[], []]
-    assert scored((900, 200, 0.99), (990, 20, 0.3)) == [[200], []]
-
-
-def test_the_scorer_takes_a_high_threshold_to_shed_a_haze(scored):
-    assert scored((800, 400, 0.06), (950, 120, 0.99)) == [[120], []]
-
-
-def test_what_the_scorer_passes_over_is_faint(scored):
-    assert scored((1000, 100, 0.03), (1850, 20, 0.99)) == [[], [20, 100]]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_no_two_proposals_are_one_place_at_two_thresholds(frame, seed):
-    noise = np.random.default_rng(seed).normal(size=(64, 64)).astype(np.float32)
-    stages = Stages(frame)
-    probability = expit(6 * cv2.resize(noise, frame.shape) - 10) * stages.on_disk
-    card = read_card(model_path(None))
-    found = Separation(probability, stages, card.but(scorer=card.scorer.but(least=0))).proposals
-    assert len(found) > 5
-    assert all(first.mask.iou(second.mask) < 0.1 for first, second in combinations(found, 2))
-
-
-@pytest.mark.parametrize("has_scorer", [False, True])
-def test_what_only_the_limb_costs_is_out_of_scope(frame, has_scorer):
-    scorer = Scorer(weights={"constant": 1, "mu": 3, "size": 1}, least=0.2)
-    card = UNTRAINED["compact"].model_copy(update={"scorer": scorer if has_scorer else None})
+def test_what_only_the_limb_costs_is_out_of_scope(frame):
     probability = np.zeros(frame.shape, np.float32)
     probability[1020:1030, 1000:1040] = probability[1020:1030, 1830:1870] = 0.99
     probability[800:810, 1000:1011] = 0.99  # too small anywhere
-    found = Separation(probability, Stages(frame), card)
+    found = Separation(probability, Stages(frame), THRESHOLDS)
     assert [one.mask.box.origin[0] for one in found.proposals] == [1000]
     assert [one.mask.box.origin[0] for one in found.out_of_scope] == [1830]
 
 
-def test_a_flooded_map_gives_only_what_stands_above_the_flood(frame, random):
+@pytest.mark.parametrize(("flood", "left"), [(0.4, [3000]), (0.95, [])])
+def test_a_flooded_map_gives_only_what_stands_above_the_flood(frame, random, flood, left):
     stages = Stages(frame)
     specks = cv2.GaussianBlur(random.standard_normal(frame.shape, np.float32), (0, 0), 3)
-    probability = np.float32(0.4) * (specks > 0.5 * specks.std()) * stages.on_disk
+    probability = np.float32(flood) * (specks > 0.5 * specks.std()) * stages.on_disk
     probability[1020:1030, 900:1200] = 0.99
-    found = Separation(probability, stages, read_card(model_path(None)))
-    assert [one.mask.area for one in found.proposals] == [3000]
-    assert found.faint == []
+    found = Separation(probability, stages, THRESHOLDS)
+    assert ([one.mask.area for one in found.proposals], found.faint) == (left, [])

@@ -107,7 +107,8 @@ class ComparePanel(Panel):
 
         self.records.fill(len(names), cells, names.index(comparison.subject))
         self.records.fit_rows(min(len(names), 4))
-        if State.APPROVED in states.values() or State.SENT_BACK in states.values():
+        is_returned = State.SENT_BACK in states.values() and own_state is State.PROPOSED
+        if State.APPROVED in states.values() or is_returned:
             self.next.assign("next_frame")
         elif any(one not in comparison.seen for one in comparison.disagreements):
             self.next.assign("next_disagreement")
