@@ -42,8 +42,9 @@ def report(title, cases):
                 each = [[one.pil_distance for one in own] for own in polarities(cases, way)]
             frames = ", ".join(f"{np.median(own):.1f}" for own in each)
             print(f"  heights {heights}, {way}: {np.median(np.concatenate(each)):.2f}° ({frames})")
-    doubts = (one.doubt or "decided" for own in polarities(cases, Orientation()) for one in own)
-    print(" ", dict(Counter(doubts)))
+    for way in (Orientation(), Orientation(0, True)):
+        doubts = (one.doubt or "decided" for own in polarities(cases, way) for one in own)
+        print(f"  {way}:", dict(Counter(doubts)))
 
 
 records = [one for one in ea.read_labels(LABELS) if one.frame[:8] in MAPS]

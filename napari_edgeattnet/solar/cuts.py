@@ -29,6 +29,7 @@ def cuts() -> dict[str, dict[str, Any]]:
             "quiet_darkness": endings.QUIET,
             "empty_darkness": endings.EMPTY,
             "plain_darkness": endings.PLAIN,
+            "faded_share": endings.FADED,
             "remaining_share": endings.REMAINS,
             "blur_px": endings.SEEING,
         },

@@ -31,6 +31,7 @@ LIMB = 70  # degrees from disk centre, beyond which nothing is judged
 QUIET = 1.2  # what a search finds where there is no filament
 EMPTY = 1.7  # some stretch must be under this, or the filament has only thinned
 PLAIN = 2.5  # what a filament must have had somewhere, for its absence to mean anything
+FADED = 0.45  # the most that its darkest stretch may keep; poor seeing alone can take half
 REMAINS = 0.08  # of its squared darkness beyond QUIET, with which it has still vanished
 _COVERED = 0.25  # the share of a filament from which cloud, or another filament, has its place
 SEEING = 4  # GONG pixels of blur, so that what poor seeing would hide is never plain
@@ -180,7 +181,9 @@ class _Image:
         if quality.flaw or not is_shown.any() or had[~is_shown].sum() > _COVERED * had.sum():
             return Ending.POOR_FRAME
         if has.sum() <= REMAINS * had[is_shown].sum() and np.any(after < EMPTY):
-            return Ending.VANISHED if np.any(fate.before >= PLAIN) else Ending.POOR_FRAME
+            darkest = had.argmax()
+            was, now = fate.before[darkest], after[darkest]
+            return Ending.VANISHED if was >= PLAIN and now < FADED * was else Ending.POOR_FRAME
         is_covered = self._drawn.query(vectors)[0] < np.radians(reach)
         return Ending.MERGED if is_covered.mean() > _COVERED else Ending.NO_FRAME
 

@@ -1,9 +1,13 @@
+from datetime import datetime
+
 import numpy as np
 import pytest
 from astropy.table import Table
 from qtpy.QtWidgets import QFileDialog
 
 from napari_edgeattnet.project import Project, add_files, import_records
+from napari_edgeattnet.synthetic.magnetogram import field_under, gong_disk
+from napari_edgeattnet.ui.commands import field
 
 PATIENCE = 60_000
 
@@ -71,7 +75,13 @@ def test_frames_and_context_are_fetched(observer, archive, qtbot, files, sun, tm
     qtbot.waitUntil(lambda: "Fetched 1 frame" in observer.dock.message.text(), timeout=PATIENCE)
     assert len(list(observer.state.session.project.context.iterdir())) == 1
     dock = observer.host.show_dock("Fetch")
-    dock.form["kind"].value = "JPEG"
+    dock.form["kind"].value, dock.form["field"].value = "JPEG", "Nearest magnetograms"
+    gong_disk(field_under(sun), datetime(2014, 10, 22, 0, 4)).writeto(
+        packed := tmp_path / "b.fits.gz"
+    )
+    archive.files["/oQR/zqa/201410/lezqa141022/lezqa141022t0004.fits.gz"] = packed.read_bytes()
     observer.push(dock.buttons["Fetch"])
     qtbot.waitUntil(lambda: observer.editor.frame.name == "20141022000034Lh", timeout=PATIENCE)
     assert len(observer.state.session.names) == 3
+    observer.press("Shift+I")
+    observer.wait_until(lambda: "3 min after" in field.caption(observer.state))

@@ -54,7 +54,7 @@ class MeasuresPanel(Panel):
         self.basis = self._choices(
             "No basis", remarks.BASES, remarks.set_basis, "Its class's basis"
         )
-        self.track = Table({"Its track": 0, "Class": 60, "Decided": 66})
+        self.track = Table({"Its track": 0, "Class": 92, "Decided": 66})
         self.warning = label("This track's chirality flips.", WARNING_STYLE)
         key = self.command
         self.column.setContentsMargins(0, 0, 0, 0)
@@ -123,7 +123,7 @@ class MeasuresPanel(Panel):
         )
         self.track.fill(
             len(seen),
-            lambda i: (seen[i].frame, "?" if blind else seen[i].chirality.word, seen[i].class_by),
+            lambda i: _about_point(seen[i], blind),
             current,
         )
         self.warning.setVisible(flips(seen) and not blind)
@@ -167,6 +167,11 @@ class MeasuresPanel(Panel):
         state = self.state
         state.attempt(lambda: state.open_session.go_to(one.frame))
         state.attempt(lambda: state.visit(Editor.select, state.open_editor.labels.find(one.id)))
+
+
+def _about_point(point: TrackPoint, blind: bool) -> tuple[str, str, str]:
+    when = f"{point.time:%Y-%m-%d %H:%M}" if point.time else point.frame
+    return when, "?" if blind else point.chirality.word, point.class_by
 
 
 def _about_frame(editor: Editor) -> str:
