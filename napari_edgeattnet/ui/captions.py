@@ -99,6 +99,8 @@ def evidence(filament: Filament, blind: bool) -> str:
     barbs = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
     slant = found.threads_say
     odds = found.withheld or f"{min(found.confidence, 0.99):.0%} likely"
+    if not (found.withheld or found.suggestion.sign) and found.confidence < 1 / 3:
+        odds = "a toss-up"  # an annotator would likely give a class, but which is not clear
     return "\n".join(
         [
             f"Suggested: {found.suggestion.word} ({odds})",

@@ -38,7 +38,7 @@ class Crop(NamedTuple):
         levels = np.interp(np.arange(256), [dark, usual, 2 * usual - dark + 1], [25, 160, 250])
         side = min(len(grey), _LARGEST)
         small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)
-        crop = cls(levels.astype(np.uint8)[small], box, filament.described(frame))
+        crop = cls(cv2.LUT(small, levels.astype(np.uint8)), box, filament.described(frame))
         crop.marks()  # which works out the outline's rings here, in the background
         return crop
 

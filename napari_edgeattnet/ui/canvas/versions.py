@@ -1,5 +1,7 @@
 """The annotators' versions beside the canvas, which pan and zoom with it."""
 
+from functools import partial
+
 import cv2
 import napari
 import numpy as np
@@ -25,7 +27,8 @@ class Versions(Panes):
         centre = viewer.window._qt_window.centralWidget()
         super().__init__(centre)
         self._viewer, self._state, self._layers = viewer, state, layers
-        self._picture, self._picture_of = np.zeros((1, 1), np.uint8), object()
+        self._picture: np.ndarray = np.zeros((1, 1), np.uint8)
+        self._picture_of: object = None
         self.setToolTip("Double-click to take this version")
         self.hide()
         centre.layout().addWidget(self)
@@ -68,4 +71,4 @@ class Versions(Panes):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:  # noqa: N802
         for number, cell in enumerate(self.cells()):
             if cell.contains(QPointF(event.pos())):
-                self._state.attempt(lambda number=number: teamwork.pick(self._state, number))  # type: ignore[misc]
+                self._state.attempt(partial(teamwork.pick, self._state, number))
