@@ -95,15 +95,16 @@ def evidence(filament: Filament, blind: bool) -> str:
         return f"{counted(len(filament.barbs), 'barb')}.\nChoose a class to see the evidence."
     doubted = sum(barb.status is BarbStatus.UNCERTAIN for barb in filament.barbs)
     neither = len(filament.barbs) - found.right - found.left - doubted
-    counts = {"right": found.right, "left": found.left, "neither": neither, "uncertain": doubted}
+    counts = {"right": found.right, "left": found.left, "neither": neither, "?": doubted}
     barbs = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
     slant = found.threads_say
-    odds = found.withheld or f"{min(found.confidence, 0.99):.0%} likely"
-    if not (found.withheld or found.suggestion.sign) and found.confidence < 1 / 3:
+    odds = f"{min(found.confidence, 0.99):.0%} likely"
+    if not found.suggestion.sign and found.confidence < 1 / 3:
         odds = "a toss-up"  # an annotator would likely give a class, but which is not clear
+    suggestion = f"Suggested: {found.suggestion.word} ({odds})"
     return "\n".join(
         [
-            f"Suggested: {found.suggestion.word} ({odds})",
+            f"No suggestion: {found.withheld}" if found.withheld else suggestion,
             f"Barbs: {barbs or 'none'}",
             f"Fibrils: {f'bear {slant.word.lower()}' if slant.sign else 'no clear bearing'}",
         ]

@@ -141,10 +141,24 @@ class Host(QObject):
             raise InputError("No image is open in napari.")
         pixels = np.asarray(layer.data[0] if layer.multiscale else layer.data)
         source = Path(layer.source.path) if layer.source.path else None
+        before = self.state.session
         files.open_picture(self.state, layer.name, pixels, source)
-        if layer.visible:
-            layer.visible = False
-            self._hidden_layers.append(layer)
+
+        def give_way() -> None:
+            if self.state.session is not before and layer.visible:
+                layer.visible = False
+                self._hidden_layers.append(layer)
+                self._make_room()
+
+        self.state.attempt(give_way)  # once it has been opened, if it can be
+
+    def _make_room(self) -> None:
+        """On a small screen the layer list gives way, unless other layers are in view."""
+        beside = DOCK_WIDTH + max(one.width() for one in self._layer_docks())
+        ours = self.canvas.layers if self.canvas else ()
+        is_alone = all(one in ours or not one.visible for one in self.viewer.layers)
+        if is_alone and beside > (1 - _SUNS_SHARE) * self.window.width():
+            self.state.view.has_layer_list = False
 
     def _save_view(self) -> str | None:
         name = f"{self.state.open_editor.frame.name}-view.png"
@@ -182,9 +196,7 @@ class Host(QObject):
             camera = self.viewer.scene.camera
             self._camera_was = camera.center, camera.zoom
             self._selection_was = list(self.viewer.layers.selection)
-            beside = DOCK_WIDTH + max((one.width() for one in self._layer_docks()), default=0)
-            if beside > (1 - _SUNS_SHARE) * self.window.width() and not self.foreign_images():
-                self.state.view.has_layer_list = False
+            self._make_room()
             self.canvas = Canvas(self.viewer, self.state, self)
             self.focus_canvas()
 

@@ -37,6 +37,7 @@ class Menus:
         self.main = QMenu("Fi&laments", viewer.window.main_menu)
         self.fill_when_shown(self.main)
         viewer.window.main_menu.insertMenu(viewer.window.window_menu.menuAction(), self.main)
+        viewer.window.main_menu.update()  # Qt does not, if one of its menus has just been used
         self._keymap.changed.connect(self._register)
         state.changed.connect(self._update_context)
         self._update_context()
@@ -89,6 +90,7 @@ class Menus:
     def close(self) -> None:
         self._open.remove(self)
         self.main.parentWidget().removeAction(self.main.menuAction())
+        self.main.parentWidget().update()
         self.main.deleteLater()
         for needs in Needs:
             del self._context[_has(needs)]

@@ -157,7 +157,7 @@ class Layers:
             self._covers[stage.name] = picture.covers
             self._place(stage.name)
         if not layer.visible:  # napari makes thumbnails only of what it shows
-            layer.thumbnail = _thumbnail(layer)
+            layer.thumbnail = _thumbnail(layer) if picture else np.zeros_like(layer.thumbnail)
 
     def _make(self, stage: Stage) -> None:
         picture = self._ready.pop(stage.name)
@@ -301,12 +301,12 @@ def _thumbnail(layer: Layer) -> np.ndarray:
     pixels = layer.data[:: 1 + len(layer.data) // 512, :: 1 + len(layer.data) // 512]
     size = np.maximum(np.multiply(pixels.shape[::-1], _THUMBNAIL / max(pixels.shape)), 1)
     is_labels = isinstance(layer, Labels)
-    values = (pixels > 0 if is_labels else pixels).astype(np.float32)
+    values = np.nan_to_num((pixels > 0 if is_labels else pixels).astype(np.float32))
+    if is_labels or layer.colormap.colors[0, 3] == 0:  # thin lines would average out to nothing
+        values = cv2.dilate(values, np.ones((len(values) // _THUMBNAIL + 1,) * 2, np.uint8))
     small = cv2.resize(values, size.astype(int).tolist(), interpolation=cv2.INTER_AREA)
     if is_labels:
-        return np.dstack([np.minimum(4 * small, 1)] * 4)
+        return np.dstack([small] * 4)
     low, high = layer.contrast_limits
-    shares = ((np.nan_to_num(small) - low) / (high - low)).clip(0, 1)
-    if layer.colormap.colors[0, 3] == 0:  # thin lines would average out to nothing
-        shares = np.sqrt(shares / max(shares.max(), 1e-6))
+    shares = ((small - low) / (high - low)).clip(0, 1)
     return layer.colormap.map(shares.ravel()).reshape(*shares.shape, 4)
