@@ -108,7 +108,7 @@ def next_frame(host: Host, baseline: float) -> None:
 
 
 def wait(duration: float) -> None:
-    """Unlike QTest's, this lets other threads have the interpreter."""
+    """In an event loop, as the application does."""
     loop = QEventLoop()
     QTimer.singleShot(round(1000 * duration), loop.quit)
     loop.exec()

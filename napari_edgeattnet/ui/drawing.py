@@ -165,6 +165,8 @@ def streaks(filament: Filament, blind: bool) -> list[Line]:
         Line(
             one.line + side * curves.normals(one.line),
             palette.BEARINGS[one.bearing],
+            1.2,
+            is_edged=False,
             least_zoom=1.5,
         )
         for one in filament.evidence.streaks

@@ -45,7 +45,7 @@ def _filaments(state: WindowState, editor: Editor) -> list[Mark]:
         else:
             found += drawing.outline(one, colour, dash, 1.8 if one is selected else 1.2)
     if selected and selected.in_scope:
-        found += drawing.streaks(selected, blind)
+        found = [*drawing.streaks(selected, blind), *found]  # beneath the barbs
         found += drawing.ghosts(selected, editor.ghosts, blind)
         found += drawing.bearings(selected, blind)
     if ringed := editor.ringed:
