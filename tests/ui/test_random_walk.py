@@ -55,7 +55,9 @@ def test_a_random_walk(begin, team, random):
         editor = person.editor
         drawn = {one.points.tobytes() for one in person.marks if isinstance(one, drawing.Line)}
         if person.state.view.stage.name not in ("Edge map", "Probability"):
-            assert all(drawing.rim(one.mask)[0].tobytes() in drawn for one in person.filaments)
+            for one in person.filaments:
+                exact = drawing.pixel_edges(one, "", drawing.Dash.SOLID)[0].points
+                assert drawn & {drawing.rim(one.mask)[0].tobytes(), exact.tobytes()}
         if editor.revision:
             stored = team.load(editor.frame.name, editor.record.author).record
             assert summary(stored) == summary(editor.record)
