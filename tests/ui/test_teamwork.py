@@ -2,9 +2,10 @@ import shutil
 
 import numpy as np
 import pytest
-from qtpy.QtCore import QPoint, Qt
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QFileDialog
+from qtpy.QtWidgets import QApplication, QFileDialog
 
 from napari_edgeattnet.coco import State, read_records
 from napari_edgeattnet.editing import Editor, commands
@@ -45,7 +46,9 @@ def test_a_reviewer_sends_back_resolves_approves_and_exports(
     assert versions.centre == pytest.approx(np.add(camera.center[:0:-1], 0.5), abs=0.5)
     before = camera.center
     QTest.mousePress(versions, Qt.MouseButton.LeftButton, pos=middle)
-    QTest.mouseMove(versions, middle + QPoint(40, 0))
+    place = QPointF(middle + QPoint(40, 0))  # Qt 5's QTest.mouseMove only moves the cursor
+    held = Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(versions, QMouseEvent(QEvent.Type.MouseMove, place, place, *held))
     QTest.mouseRelease(versions, Qt.MouseButton.LeftButton, pos=middle)
     assert camera.center[2] < before[2] - 5
     QTest.mouseDClick(versions, Qt.MouseButton.LeftButton, pos=middle)
