@@ -5,11 +5,10 @@ In one process the two would take turns at the interpreter. This module imports 
 
 import gc
 import os
-import signal
-import threading
 from concurrent.futures import Future, ProcessPoolExecutor
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_context
 
+from napari_edgeattnet.model.children import follow_parent
 lazy from napari_edgeattnet.filaments import Filament
 lazy from napari_edgeattnet.frames import Frame, Stages
 lazy from napari_edgeattnet.model.inference import load_model
@@ -38,17 +37,10 @@ class HeadStart:
 
 
 def _warm_up() -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window
+    follow_parent()
     gc.disable()  # the process is soon killed
     os.environ.setdefault("OMP_NUM_THREADS", str((os.process_cpu_count() or 2) - 1))
     load_model(None, "cpu")
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(0)
 
 
 def _propose(frame: Frame, model: str | None) -> tuple[str, list[Filament]]:

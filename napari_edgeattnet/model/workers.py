@@ -2,9 +2,6 @@
 
 import logging
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -14,6 +11,7 @@ import psutil
 lazy import torch
 
 from napari_edgeattnet.errors import InputError, blaming, cause_of
+from napari_edgeattnet.model.children import follow_parent
 from napari_edgeattnet.prefetch import prefetch
 lazy from napari_edgeattnet.model.device import choose_device
 
@@ -48,15 +46,9 @@ def process_count(device: str | None, frames: int) -> int:
 
 
 def _start_process() -> None:
-    def end_with_parent() -> None:  # or a killed run would leave its workers on the GPU
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+    follow_parent()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def on_cluster[Files, Result](
