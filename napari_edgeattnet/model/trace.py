@@ -20,7 +20,7 @@ def trace_mask(model: Model, stages: Stages, stroke: np.ndarray, avoid: Mask = N
     box = refined.strip.box
     found = Mask.of((refined.logits > 0) & box.cut(stages.on_disk), box) - avoid
     line = curves.resampled(stroke, 4)
-    near = Mask.of_stroke(line, 14 * frame.disk.scale)
+    near = Mask.of_stroke(curves.resampled(stroke, 16), 14 * frame.disk.scale)
     pieces = [
         piece for piece in found.pieces(least=8 * frame.disk.scale**2) if piece.shared_area(near)
     ]
