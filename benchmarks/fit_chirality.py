@@ -3,6 +3,7 @@
 Each fold is scored with a rule that was fitted on the other two. See held_out.py for the models.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from napari_edgeattnet.filaments import evidence
 lazy from napari_edgeattnet.filaments.clues import gather_clues
 
 SHRINKING = 0.3  # a weak prior, since some clues say nearly the same
+# Left free, the threads' rule would discount under half of a smear over the whole frame.
+MOST_GRAIN = {"BY_THREADS": -0.7, "BY_BARBS": 0}
 BINS = (0, 0.5, 0.6, 0.7, 0.85, 1)
 
 
@@ -25,13 +28,13 @@ class Case(NamedTuple):
     clues: object
 
 
-def fitted(cases: list[Case]) -> np.ndarray:
+def fitted(cases: list[Case], most_grain: float) -> np.ndarray:
     def surprise(rule: np.ndarray) -> float:
         odds = [evidence.class_odds(case.clues, rule)[case.true - 1] for case in cases]
         return -np.log(odds).sum() + SHRINKING * rule @ rule
 
     # Only the frame's grain counts against its own slant.
-    bounds = [(0, None)] * 4 + [(None, 0)] + [(None, None)] * 2
+    bounds = [(0, None)] * 4 + [(None, most_grain)] + [(None, None)] * 2
     return minimize(surprise, np.zeros(7), bounds=bounds).x
 
 
@@ -39,8 +42,9 @@ def score(title: str, cases: list[Case]) -> None:
     if IS_FIRST_RELEASE:
         found = [case.filament.evidence for case in cases]
     else:
-        print(f"{title} = {fitted(cases).round(2).tolist()}")
-        rules = {fold: fitted([case for case in cases if case.fold != fold]) for fold in FOLDS}
+        fit = partial(fitted, most_grain=MOST_GRAIN[title])
+        print(f"{title} = {fit(cases).round(2).tolist()}")
+        rules = {fold: fit([case for case in cases if case.fold != fold]) for fold in FOLDS}
         found = [
             evidence.weigh_evidence(case.clues, case.filament.barbs, rules[case.fold])
             for case in cases

@@ -16,7 +16,7 @@ from napari_edgeattnet.frames import Frame
 
 # A weight for each of CLUES; then Unidentifiable's logit at 100 px, and its slope with log length.
 BY_BARBS = np.array([0.63, 1.85, 0.0, 0.57, -0.32, 1.11, -0.97])
-BY_THREADS = np.array([0.0, 0.0, 0.58, 0.44, -0.51, 0.14, -1.66])
+BY_THREADS = np.array([0.0, 0.0, 0.56, 0.57, -0.7, 0.18, -1.67])
 _OF_THREADS = slice(CLUES.index("edges"), len(CLUES))
 FARTHEST_ANGLE = np.radians(70)  # from disk centre; beyond it no class is suggested
 _FULL_TRUST = 0.75  # the mu from which evidence fades towards that angle
