@@ -44,7 +44,7 @@ def test_a_long_batch_gives_the_same_filaments_in_order(files):
     alone = [len(one.labels.filaments) for one in ea.segment(files, device=DEVICE)]
     work = partial(segment_family, model="default", device=DEVICE, north_up=False)
     results = on_this_machine(work, [(file.stem, [file]) for file in files] * COPIES, DEVICE)
-    entries = [entry for result in results for entry in result.entries]
+    entries = [entry for result in results for entry in result.results]
     assert [entry.frame for entry in entries] == [file.stem for file in files] * COPIES
     assert [len(entry.annotations) for entry in entries] == alone * COPIES
 
