@@ -3,7 +3,6 @@
 Each change is a file that is never changed, so leads on machines that sync cannot conflict.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from napari_edgeattnet.coco import State
 from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.project.people import People
-from napari_edgeattnet.project.schema import Assignment, Header
+from napari_edgeattnet.project.schema import Assignment, Header, number_after
 
 
 class Assignments:
@@ -86,7 +85,7 @@ class Assignments:
         self, frames: dict[str, list[str]], is_withdrawal: bool = False
     ) -> dict[str, list[str]]:
         if frames:
-            number = max([time.time_ns() // 1000, *(one.number + 1 for one in self._changes())])
+            number = number_after(one.number for one in self._changes())
             change = Assignment(number=number, frames=frames, is_withdrawal=is_withdrawal)
             change.write(self._folder / f"{change.id}.json")
         return frames

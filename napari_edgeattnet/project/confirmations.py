@@ -1,12 +1,11 @@
 """What people said of disappearances. It lies beside the labels, so that no approval ends."""
 
-import time
 import uuid
 
 from pydantic import FiniteFloat
 
 from napari_edgeattnet.project.folder import Project
-from napari_edgeattnet.project.schema import Stored
+from napari_edgeattnet.project.schema import Stored, number_after
 from napari_edgeattnet.solar.endings import Confirmation
 
 _FOLDER = "disappearances"
@@ -28,7 +27,7 @@ def confirmations(project: Project) -> list[Confirmation]:
 
 
 def confirm(project: Project, said: Confirmation) -> None:
-    number = max([time.time_ns() // 1000, *(one.number + 1 for one in _files(project))])
+    number = number_after(one.number for one in _files(project))
     path = project.folder / _FOLDER / f"{uuid.uuid4().hex}.json"
     _File(**said._asdict(), number=number).write(path)
 

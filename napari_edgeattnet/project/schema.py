@@ -1,6 +1,8 @@
 """The files of a project. docs/formats.md describes them."""
 
+import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -40,6 +42,11 @@ class Stored(BaseModel):
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json().encode() + b"\n")
+
+
+def number_after(numbers: Iterable[int]) -> int:
+    """By the clock where it can be, which orders files from machines that are apart."""
+    return max([time.time_ns() // 1000, *(number + 1 for number in numbers)])
 
 
 class Header(Stored):

@@ -6,7 +6,6 @@ beside it as verdicts, which no undo reaches. A record's state is worked out fro
 
 import hashlib
 import json
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -15,7 +14,7 @@ from napari_edgeattnet.coco import Comment, Record, State
 from napari_edgeattnet.coco.record import person_key
 from napari_edgeattnet.errors import InputError
 from napari_edgeattnet.filaments import Filament, edits
-from napari_edgeattnet.project.schema import Header, Kind, Verdict
+from napari_edgeattnet.project.schema import Header, Kind, Verdict, number_after
 
 
 class Move(StrEnum):
@@ -114,8 +113,7 @@ class Verdicts:
         return self.all[-1].number if self.all else 0
 
     def next_number(self) -> int:
-        """By the clock where it can be, which orders verdicts from machines that are apart."""
-        return max(self.latest + 1, time.time_ns() // 1000)
+        return number_after([self.latest])
 
     def _about(self, header: Header, *kinds: Kind) -> list[Verdict]:
         return [one for one in self.all if one.kind in kinds and one.is_about(header)]

@@ -100,7 +100,8 @@ def _add_filament(
 
     def blotches(grain: float) -> np.ndarray:
         """Cut from a square of one size, so that a filament keeps its look as the Sun turns."""
-        return noise((_LONGEST, _LONGEST), grain, random)[box.relative_to(box).slices]
+        height, width = box.shape
+        return noise((_LONGEST, _LONGEST), grain, random)[:height, :width]
 
     x, y = (
         places + sum(size * blotches(grain) for grain, size in _BENDS)
