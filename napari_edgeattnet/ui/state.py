@@ -79,7 +79,6 @@ class WindowState:
     pointed = Signal(object)  # the cursor's x, y in the frame
     looked_at = Signal(object)  # the Box to zoom to, or None for the whole Sun
     summoned = Signal(str)  # the name of a page, a dock or a window that is to show itself
-    closed = Signal()
 
     dialogs: Dialogs  # given by whatever shows this state
 
@@ -287,7 +286,6 @@ class WindowState:
                 self.looked_at.emit(None)
 
     def close(self) -> None:
-        self.closed.emit()
         self.tasks.close()
         if self.session:
             self.session.close()
